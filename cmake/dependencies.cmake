@@ -1,0 +1,15 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options iostreams filesystem)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(hwy CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+# These are used as headers alone.
+set(spikevote_header_folders "")
+foreach(header Random123/philox.h toml++/toml.h gnuplot-iostream.h xxhash.h)
+  string(MAKE_C_IDENTIFIER "folder_of_${header}" folder)
+  find_path(${folder} ${header} REQUIRED)
+  list(APPEND spikevote_header_folders "${${folder}}")
+endforeach()

@@ -1,0 +1,14 @@
+#include "kernels/engine.hpp"
+#include "model/error.hpp"
+
+namespace spikevote::gpu {
+
+Devices find_devices() {
+  return {{}, "this build has no CUDA back end; build again with the CUDA Toolkit's nvcc on PATH"};
+}
+
+std::unique_ptr<Engine> make_engine(const Options& /*options*/) {
+  throw InputError(find_devices().why_none);
+}
+
+}  // namespace spikevote::gpu

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "kernels/trial/block.cuh"
+#include "model/activity.hpp"
+
+namespace spikevote::gpu {
+
+/// Replaces each step's value by filter(trace, value), for two cells at once, going forward or
+/// backward. Values are loaded several steps ahead, because only the trace waits for the last step.
+template <int Direction, class Filter>
+__device__ void filter_pair(__half2* pair, int steps, Filter filter) {
+  constexpr int stride = Direction * warp_threads / 2;
+  if (Direction < 0) pair -= (steps - 1) * stride;
+  float2 trace{};
+  const auto filtered = [&](__half2 values) {
+    const float first = filter(trace.x, __low2float(values));
+    return __floats2half2_rn(first, filter(trace.y, __high2float(values)));
+  };
+#pragma unroll 1
+  for (; steps >= chunk_steps; steps -= chunk_steps, pair += chunk_steps * stride) {
+    __half2 values[chunk_steps];
+#pragma unroll
+    for (int k = 0; k < chunk_steps; ++k) values[k] = pair[k * stride];
+#pragma unroll
+    for (int k = 0; k < chunk_steps; ++k) pair[k * stride] = filtered(values[k]);
+  }
+#pragma unroll 1
+  for (; steps > 0; --steps, pair += stride) *pair = filtered(*pair);
+}
+
+template <class Space, class Math, class Kind>
+__device__ __forceinline__ void apply_rule(const Kind rule) {
+  const int steps = model().steps;
+  const float scale = model().credit_scale;
+  for (int cell = 2 * thread_index(); cell < layout().stride; cell += 2 * block_threads()) {
+    auto* pair = reinterpret_cast<__half2*>(Space::activity().of(cell));
+    if constexpr (LooksBack<Kind>) {
+      filter_pair<1>(pair, steps, [&](float& trace, float activity) {
+        return recalled_activity(rule, trace, activity);
+      });
+    }
+    filter_pair<-1>(pair, steps, [&](float& trace, float activity) {
+      return stored_credit<Math>(rule, scale, trace, activity);
+    });
+  }
+}
+
+/// Turns the stored activity into the rule's credit, in place.
+template <class Space, class Math>
+__device__ __noinline__ void assign_credit() {
+  model().rule.visit([](const auto& kind) {
+    specialised(kind, [](const auto& rule) { apply_rule<Space, Math>(rule); });
+  });
+  __syncthreads();
+}
+
+}  // namespace spikevote::gpu

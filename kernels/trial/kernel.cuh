@@ -1,0 +1,68 @@
+#pragma once
+
+#include "kernels/trial/network.cuh"
+
+namespace spikevote::gpu {
+
+/// Copies a job into shared memory, where reading its constants costs little.
+__device__ inline void stage_job(const DeviceJob& job) {
+  const auto* from = reinterpret_cast<const unsigned*>(&job);
+  auto* to = reinterpret_cast<unsigned*>(&control().job);
+  constexpr int count = sizeof(DeviceJob) / sizeof(unsigned);
+#pragma unroll 1
+  for (int i = thread_index(); i < count; i += block_threads()) to[i] = from[i];
+  __syncthreads();
+}
+
+/// Not inlined, so that nothing is hoisted out of the loop over trials into registers.
+template <class Space, class Math>
+__device__ __noinline__ void run_staged_trial(int trial, Memory& memory) {
+  const DeviceJob& job = control().job;
+  const Network<Space, Math> network;
+  run_trial(network, job.leg, trial, job.stimuli, memory, job.log);
+}
+
+/// Runs every `slices`-th trial of the staged job.
+template <class Space, class Math>
+__device__ void run_slice(int slice, int slices, JobResult& result) {
+  const DeviceJob& job = control().job;
+  prepare_hat<Space>();
+  Memory memory = job.memory;
+  for (int trial = slice; trial < job.leg.trials; trial += slices) {
+ run_staged_trial<Space, Math>(trial, memory);
+  }
+
+  const int clamped = job.leg.first.test && slice == 0 ? Network<Space, Math>::count_clamped() : 0;
+  if (thread_index() != 0) return;
+  if (memory.non_finite != 0) atomicOr(&result.non_finite, 1U);
+  if (slice != 0) return;
+  result.memory = memory;
+  result.clamped = clamped;
+}
+
+template <Placement Where, class Math>
+__global__ void __launch_bounds__(most_threads(Where), resident_threads(Where) / most_threads(Where))
+    run_trials(const __grid_constant__ WorkQueue queue) {
+  if (thread_index() == 0) {
+    control().far = queue.far + blockIdx.x * queue.far_bytes;
+    control().spilled_near = queue.spilled_near != 0 ? control().far + queue.spilled_near : nullptr;
+  }
+  while (true) {
+    if (thread_index() == 0) control().piece = atomicAdd(queue.next, 1);
+    __syncthreads();
+    const int job = control().piece / queue.slices;
+    const int slice = control().piece % queue.slices;
+    if (job >= queue.job_count) return;
+    stage_job(queue.jobs[job]);
+    run_slice<Arrays<Where>, Math>(slice, queue.slices, queue.results[job]);
+  }
+}
+
+template <class Math>
+TrialKernel trial_kernel(Placement placement) {
+  if (placement == Placement::on_chip) return run_trials<Placement::on_chip, Math>;
+  if (placement == Placement::split) return run_trials<Placement::split, Math>;
+  return run_trials<Placement::general, Math>;
+}
+
+}  // namespace spikevote::gpu

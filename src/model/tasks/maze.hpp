@@ -1,0 +1,125 @@
+#pragma once
+
+#include "model/task.hpp"
+
+namespace spikevote {
+
+/// A water maze, simplified from Vasilaki et al. 2009. The animal swims in the direction that the
+/// population chooses, one window at a time, until it finds the platform at the centre. Leaving the
+/// square arena is punished. Positions are in cm from a corner.
+class Maze {
+ public:
+  static constexpr const char* name = "maze";
+
+  static std::vector<Key> keys() {
+    return {
+        place_cell_rate_key(),
+        real_key("maze.size_cm", 100, "cm", positive, "side of the arena"),
+        real_key("maze.platform_radius_cm", 8, "cm", positive, "radius of the platform"),
+        real_key("maze.start_cm", 10, "cm", non_negative, "distance from a wall at the start"),
+        real_key("maze.field_width_cm", 12, "cm", positive, "SD of a place field"),
+        real_key("maze.speed_cm_per_s", 20, "cm/s", positive, "swimming speed"),
+        real_key("maze.timeout_s", 90, "s", positive, "longest episode"),
+        real_key("maze.eligibility_s", 5, "s", positive, "time constant of the eligibility"),
+        real_key("maze.platform_reward", 1, "", any_value, "reward on the platform"),
+        real_key("maze.wall_reward", -1, "", any_value, "reward for leaving the arena"),
+    };
+  }
+
+  explicit Maze(const Parameters& parameters)
+      : side_(static_cast<int>(std::lround(std::sqrt(parameters.count("input.cells"))))),
+        size_cm_(parameters.single("maze.size_cm")),
+        radius_cm_(parameters.single("maze.platform_radius_cm")),
+        start_cm_(parameters.single("maze.start_cm")),
+        field_width_cm_(parameters.single("maze.field_width_cm")),
+        window_s_(parameters.single("trial.duration_ms") / 1000),
+        stroke_cm_(parameters.single("maze.speed_cm_per_s") * window_s_),
+        timeout_s_(parameters.single("maze.timeout_s")),
+        platform_reward_(parameters.single("maze.platform_reward")),
+        wall_reward_(parameters.single("maze.wall_reward")),
+        probability_scale_(parameters.input_probability()),
+        most_windows_(windows_until_timeout(parameters)) {
+    parameters.require(side_ * side_ == parameters.count("input.cells"), {"input.cells"},
+                       "the maze's place cells must fill a square grid");
+    parameters.require(start_cm_ + radius_cm_ < size_cm_ / 2,
+                       {"maze.start_cm", "maze.platform_radius_cm", "maze.size_cm"},
+                       "an episode must start between the wall and the platform");
+  }
+
+  void outline(const Parameters& parameters, TaskOutline& outline) const {
+    outline.most_windows = most_windows_;
+    outline.eligibility_decay = math::exp(-window_s_ / parameters.single("maze.eligibility_s"));
+    outline.scores = {{"latency", "s", "escape latency"}, {"success", "1", "success rate"}};
+  }
+
+  SPIKEVOTE_INLINE void begin(const TrialStart& start) {
+    const int wall = uniform_index(start.random.draw(Purpose::task, 0, 0).v[0], 4);
+    const float inward_cm = wall < 2 ? start_cm_ : size_cm_ - start_cm_;
+    x_cm_ = wall % 2 == 0 ? inward_cm : size_cm_ / 2;
+    y_cm_ = wall % 2 == 0 ? size_cm_ / 2 : inward_cm;
+  }
+
+  /// Place cells go along x first.
+  [[nodiscard]] SPIKEVOTE_INLINE float input_probability(int cell) const {
+    const float dx = (centre_cm(cell % side_) - x_cm_) / field_width_cm_;
+    const float dy = (centre_cm(cell / side_) - y_cm_) / field_width_cm_;
+    return probability_scale_ * math::exp(-0.5F * mul_add(dx, dx, dy * dy));
+  }
+
+  template <class Votes>
+  SPIKEVOTE_INLINE Outcome act(Votes& votes, Tally tally, const Random& random) {
+    const Decision decision = choose_direction(votes, tally, random);
+    const auto [sin, cos] = math::direction(decision.choice / math::two_pi);
+    const std::array from{x_cm_, y_cm_};
+    const float x_cm = mul_add(stroke_cm_, cos, x_cm_);
+    const float y_cm = mul_add(stroke_cm_, sin, y_cm_);
+    x_cm_ = clamped(x_cm, 0, size_cm_);
+    y_cm_ = clamped(y_cm, 0, size_cm_);
+    ++windows_;
+
+    const bool outside = x_cm != x_cm_ || y_cm != y_cm_;
+    const float dx = x_cm - size_cm_ / 2;
+    const float dy = y_cm - size_cm_ / 2;
+    const bool escaped = mul_add(dx, dx, dy * dy) <= radius_cm_ * radius_cm_;
+    const float elapsed_s = at_most(static_cast<float>(windows_) * window_s_, timeout_s_);
+    return {.decision = decision,
+            .reward = escaped ? platform_reward_ : select(outside, wall_reward_, 0.0F),
+            .rewarded = escaped || outside,
+            .over = escaped || windows_ == most_windows_,
+            .scores = {escaped ? elapsed_s : timeout_s_, select(escaped, 1.0F, 0.0F)},
+            .position_from = from,
+            .position_to = {x_cm_, y_cm_}};
+  }
+
+ private:
+  static int windows_until_timeout(const Parameters& parameters) {
+    const double windows =
+        1000 * parameters.real("maze.timeout_s") / parameters.real("trial.duration_ms");
+    parameters.require(windows <= 1e6, {"maze.timeout_s", "trial.duration_ms"},
+                       "an episode can have at most a million windows");
+    return static_cast<int>(std::ceil(windows * (1 - 1e-12)));
+  }
+
+  [[nodiscard]] SPIKEVOTE_INLINE float centre_cm(int index) const {
+    return (static_cast<float>(index) + 0.5F) * (size_cm_ / static_cast<float>(side_));
+  }
+
+  int side_;
+  float size_cm_;
+  float radius_cm_;
+  float start_cm_;
+  float field_width_cm_;
+  float window_s_;
+  float stroke_cm_;
+  float timeout_s_;
+  float platform_reward_;
+  float wall_reward_;
+  float probability_scale_;
+  int most_windows_;
+
+  float x_cm_ = 0;
+  float y_cm_ = 0;
+  int windows_ = 0;
+};
+
+}  // namespace spikevote

@@ -1,0 +1,124 @@
+#pragma once
+
+// One trial, as every back end runs it. A back end supplies the phases as the members of a Network.
+// On the GPU all threads of a block come through here together, with the same values.
+
+#include "model/leg.hpp"
+
+namespace spikevote {
+
+/// Where a window's spikes and potentials go, as [step][cell]. Usually nowhere.
+struct Traces {
+  template <class Index>
+  SPIKEVOTE_INLINE void write(Index at, bool spiked, float potential_mv) const {
+    spikes[at] = spiked ? 1 : 0;
+    membrane_mv[at] = potential_mv;
+  }
+
+  float* spikes = nullptr;
+  float* membrane_mv = nullptr;
+};
+
+/// Sums a trial's windows up into its line of the log.
+class TrialLog {
+ public:
+  SPIKEVOTE_INLINE TrialLog(const Leg& leg, float* log, int index)
+      : leg_(leg), line_(log + index * leg.line.size) {}
+
+  [[nodiscard]] SPIKEVOTE_INLINE Traces traces(int window) const {
+    if (!leg_.detail.traces || window > 0) return {};
+    return {line_ + leg_.line.spikes, line_ + leg_.line.membrane_mv};
+  }
+
+  template <class Network>
+  SPIKEVOTE_INLINE void add(Network& network, int window, Tally tally, const Outcome& outcome) {
+    if (!leg_.detail.results) return;
+    if (network.writes_results()) add_results(window, tally, outcome);
+    if (leg_.detail.counts) network.write_counts(line_ + leg_.line.counts);
+    }
+
+  [[nodiscard]] SPIKEVOTE_INLINE float* eligibility() const { return line_ + leg_.line.eligibility; }
+
+ private:
+  SPIKEVOTE_INLINE void add_results(int window, Tally tally, const Outcome& outcome) {
+    const Model& model = leg_.model;
+    const auto average = [&](int column, float value) {
+      const float sum = window == 0 ? value : line_[column] + value;
+      line_[column] = outcome.over ? sum / static_cast<float>(window + 1) : sum;
+    };
+    const float cell_seconds = static_cast<float>(model.action_cells) * model.window_s;
+    line_[Column::reward] = window == 0 ? outcome.reward : line_[Column::reward] + outcome.reward;
+    average(Column::agreement, outcome.decision.agreement);
+    average(Column::undecided, outcome.decision.undecided ? 1 : 0);
+    average(Column::rate_hz, static_cast<float>(tally.spikes) / cell_seconds);
+    average(Column::peak_rate_hz, static_cast<float>(tally.busiest) / model.window_s);
+    line_[Column::target] = outcome.target;
+    line_[Column::decision] = outcome.decision.choice;
+    for (int k = 0; k < most_scores; ++k) line_[Column::scores + k] = outcome.scores[k];
+    if (leg_.line.path != 0) add_stroke(window, outcome);
+  }
+
+  SPIKEVOTE_INLINE void add_stroke(int window, const Outcome& outcome) {
+    float* path = line_ + leg_.line.path;
+    for (int axis = 0; axis < 2; ++axis) {
+      path[2 * window + axis] = outcome.position_from[axis];
+      path[2 * window + 2 + axis] = outcome.position_to[axis];
+    }
+    if (!outcome.over) return;
+    for (int k = 2 * window + 4; k < 2 * leg_.model.most_windows + 2; ++k) {
+      path[k] = std::numeric_limits<float>::quiet_NaN();
+    }
+  }
+
+  const Leg& leg_;
+  float* line_;
+};
+
+/// Turns a window's outcome into its update, and moves the running baseline.
+SPIKEVOTE_INLINE Update plan_update(const Model& model, const Outcome& outcome, int window,
+                                    Memory& memory) {
+  const Learning& learning = model.learning;
+  Update update{.rewarded = outcome.rewarded,
+                .every_input = model.carries_eligibility(),
+                .first_window = window == 0};
+  if (!outcome.rewarded) return update;
+
+  update.gain = learning.rate * learning.take_reward(outcome.reward, memory) / model.credit_scale;
+  if (!std::isfinite(update.gain)) memory.non_finite = 1;
+  const bool new_bounds = memory.weight_min_mv != learning.weight_min_mv ||
+                          memory.weight_max_mv != learning.weight_max_mv;
+  memory.weight_min_mv = learning.weight_min_mv;
+  memory.weight_max_mv = learning.weight_max_mv;
+  update.every_input = update.every_input || new_bounds || learning.noise_mv > 0;
+  return update;
+}
+
+/// Runs trial `index` of a leg, and writes its line of `log`.
+template <class Network>
+SPIKEVOTE_INLINE void run_trial(Network& network, const Leg& leg, int index, const float* stimuli,
+                                Memory& memory, float* log) {
+  const Model& model = leg.model;
+  const TrialId id{leg.first.test, leg.first.number + static_cast<std::uint64_t>(index)};
+  TrialLog line(leg, log, index);
+
+  for (int window = 0;; ++window) {
+    const Random random(model.seed, model.run, id, window);
+    if (window == 0) network.begin_task([&](auto& task) { task.begin({id, random, stimuli}); });
+
+    network.generate_spike_trains(random);
+    if (!network.integrate(random, line.traces(window))) memory.non_finite = 1;
+    const Tally tally = network.spike_train_reduction();
+    Outcome outcome;
+    network.continue_task([&](auto& task) { outcome = task.act(network, tally, random); });
+
+    line.add(network, window, tally, outcome);
+    const Update update = id.test ? Update() : plan_update(model, outcome, window, memory);
+    if (leg.needs_credit()) network.assign_credit();
+    if (!id.test) network.learn(update, random);
+    if (leg.detail.eligibility) network.write_mean_eligibility(line.eligibility());
+    if (leg.detail.moments) network.add_moments(model.learning.advantage(outcome.reward, memory));
+    if (outcome.over) return;
+  }
+}
+
+}  // namespace spikevote
