@@ -13,6 +13,7 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
 add_subdirectory(kernels)
+add_subdirectory(src/cli)
 if(SPIKEVOTE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -5,10 +5,11 @@ find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_library(csv_library csv REQUIRED)
 
 # These are used as headers alone.
 set(spikevote_header_folders "")
-foreach(header Random123/philox.h toml++/toml.h gnuplot-iostream.h xxhash.h)
+foreach(header Random123/philox.h toml++/toml.h gnuplot-iostream.h xxhash.h csv.h)
   string(MAKE_C_IDENTIFIER "folder_of_${header}" folder)
   find_path(${folder} ${header} REQUIRED)
   list(APPEND spikevote_header_folders "${${folder}}")

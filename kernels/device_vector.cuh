@@ -20,7 +20,8 @@ struct StreamAllocator : thrust::device_malloc_allocator<T> {
 
   thrust::device_ptr<T> allocate(std::size_t count) {
     T* memory = nullptr;
-    check_cuda(cudaMallocAsync(&memory, count * sizeof(T), cudaStreamPerThread), "allocating memory");
+    check_cuda(cudaMallocAsync(&memory, count * sizeof(T), cudaStreamPerThread),
+               "allocating memory");
     return thrust::device_ptr<T>(memory);
   }
   void deallocate(thrust::device_ptr<T> memory, std::size_t /*count*/) noexcept {

@@ -81,7 +81,8 @@ class CudaBatch final : public Batch {
     use_device(device_);
     const Model& model = models_[network];
     State state{std::vector<float>(model.synapses()), {}, memories_[network]};
-    copy_rows(state.weights_mv.data(), model.action_cells, weights(network), row_stride(model), model);
+    copy_rows(state.weights_mv.data(), model.action_cells, weights(network), row_stride(model),
+              model);
     wait_for(cudaStreamPerThread);
     return state;
   }
@@ -170,7 +171,8 @@ Devices find_devices() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    return {{}, "no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is loaded"};
+    return {{},
+            "no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is loaded"};
   }
   if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
 

@@ -96,8 +96,8 @@ Launcher::Launch Launcher::plan(std::span<const DeviceJob> jobs) const {
   check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, launch.kernel, launch.threads,
                                                            launch.shared_bytes),
              "finding the occupancy");
-  resident = multiprocessors_ *
-             std::min(resident, static_cast<int>(blocks_that_fit(launch.shared_bytes)));
+  resident =
+      multiprocessors_ * std::min(resident, static_cast<int>(blocks_that_fit(launch.shared_bytes)));
   queue.job_count = static_cast<int>(jobs.size());
   // Test trials are cut fine enough to fill the device several times over.
   queue.slices = jobs.front().leg.independent()

@@ -23,7 +23,7 @@ target_compile_definitions(spikevote PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(spikevote PRIVATE
   Boost::iostreams Boost::filesystem Eigen3::Eigen fmt::fmt hdf5::hdf5 hdf5::hdf5_hl hwy::hwy
-  TBB::tbb Threads::Threads)
+  TBB::tbb Threads::Threads ${csv_library})
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Interleaves the long dependent chains of neighbouring vectors, which GCC otherwise doesn't.
   set_source_files_properties(cpu/network.cpp PROPERTIES COMPILE_OPTIONS -fschedule-insns)

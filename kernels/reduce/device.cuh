@@ -144,7 +144,7 @@ void reduce_arrays(Input input, std::int64_t arrays, std::int64_t length, Output
   using In = decltype(detail::unwrapped(input));
   using Out = decltype(detail::unwrapped(output));
   const detail::Reduction<In, Out, Accumulator, Operator> problem{
-      detail::unwrapped(input), arrays, length, detail::unwrapped(output), identity,
+      detail::unwrapped(input),           arrays, length, detail::unwrapped(output), identity,
       options.initial.value_or(identity), op};
 
   // The narrowest group that still reads whole sectors, with about four loads for each thread.
@@ -168,7 +168,8 @@ void reduce_arrays(Input input, std::int64_t arrays, std::int64_t length, Output
 /// Reduces one long array into *output, with the whole grid striding over it.
 template <class Input, class Output, class Accumulator, class Operator>
 void reduce_array(Input input, std::int64_t length, Output output, Accumulator identity,
-                  Operator op, const ReduceOptions<std::type_identity_t<Accumulator>>& options = {}) {
+                  Operator op,
+                  const ReduceOptions<std::type_identity_t<Accumulator>>& options = {}) {
   reduce_arrays(input, 1, length, output, identity, op, options);
 }
 

@@ -29,11 +29,14 @@ __device__ __forceinline__ void sum_drive(Lists lists, int first_step, int step_
     float* high = drive.of(cell + half);
 #pragma unroll 1
     for (int ahead = member; ahead < step_count; ahead += team_warps) {
-      const Octet sum = sum_rows<Space::on_chip ? 4 : 3>(lists[first_step + ahead], [&](unsigned input) {
-        return Octet::load(reinterpret_cast<const float*>(column + std::size_t{input} * row_bytes), half);
-      });
+      const Octet sum =
+          sum_rows<Space::on_chip ? 4 : 3>(lists[first_step + ahead], [&](unsigned input) {
+            return Octet::load(
+                reinterpret_cast<const float*>(column + std::size_t{input} * row_bytes), half);
+          });
       *reinterpret_cast<float4*>(low + ahead * warp_threads) = sum.low();
-      if (cell + half < stride) *reinterpret_cast<float4*>(high + ahead * warp_threads) = sum.high();
+      if (cell + half < stride)
+        *reinterpret_cast<float4*>(high + ahead * warp_threads) = sum.high();
     }
   }
 }

@@ -94,7 +94,8 @@ class Membranes {
       for_each_cell([&](Own& own, int cell) {
         const float* values = drive.of(cell) + ahead * warp_threads;
 #pragma unroll
-        for (int k = 0; k < chunk_steps; ++k) own.drive_mv[k] = k < count ? values[k * warp_threads] : 0;
+        for (int k = 0; k < chunk_steps; ++k)
+          own.drive_mv[k] = k < count ? values[k * warp_threads] : 0;
       });
       __syncwarp();  // On chip, this warp's activity is about to overwrite its drive.
 

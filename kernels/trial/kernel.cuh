@@ -16,10 +16,10 @@ __device__ inline void stage_job(const DeviceJob& job) {
 
 /// Not inlined, so that nothing is hoisted out of the loop over trials into registers.
 template <class Space, class Math>
-__device__ __noinline__ void run_staged_trial(int trial, Memory& memory) {
+__device__ __noinline__ void run_staged_trial(int trial) {
   const DeviceJob& job = control().job;
   const Network<Space, Math> network;
-  run_trial(network, job.leg, trial, job.stimuli, memory, job.log);
+  run_trial(network, job.leg, trial, job.stimuli, job.log);
 }
 
 /// Runs every `slices`-th trial of the staged job.
@@ -27,21 +27,21 @@ template <class Space, class Math>
 __device__ void run_slice(int slice, int slices, JobResult& result) {
   const DeviceJob& job = control().job;
   prepare_hat<Space>();
-  Memory memory = job.memory;
   for (int trial = slice; trial < job.leg.trials; trial += slices) {
- run_staged_trial<Space, Math>(trial, memory);
+    run_staged_trial<Space, Math>(trial);
   }
 
   const int clamped = job.leg.first.test && slice == 0 ? Network<Space, Math>::count_clamped() : 0;
   if (thread_index() != 0) return;
-  if (memory.non_finite != 0) atomicOr(&result.non_finite, 1U);
+  if (job.memory.non_finite != 0) atomicOr(&result.non_finite, 1U);
   if (slice != 0) return;
-  result.memory = memory;
+  result.memory = job.memory;
   result.clamped = clamped;
 }
 
 template <Placement Where, class Math>
-__global__ void __launch_bounds__(most_threads(Where), resident_threads(Where) / most_threads(Where))
+__global__ void __launch_bounds__(most_threads(Where),
+                                  resident_threads(Where) / most_threads(Where))
     run_trials(const __grid_constant__ WorkQueue queue) {
   if (thread_index() == 0) {
     control().far = queue.far + blockIdx.x * queue.far_bytes;

@@ -69,7 +69,7 @@ class LateralLink {
  private:
   __device__ static void add_group(int2& sum, const unsigned* spikes, const unsigned* taps,
                                    int tap_stride) {
-uint2 operands[hat_chunk_group];
+    uint2 operands[hat_chunk_group];
 #pragma unroll
     for (int k = 0; k < hat_chunk_group; ++k) operands[k] = {spikes[8 * k], taps[tap_stride * k]};
 #pragma unroll

@@ -9,7 +9,8 @@ namespace spikevote::gpu {
 
 /// Steps in one unrolled stretch of the time loop.
 inline constexpr int chunk_steps = 8;
-/// The lateral sum takes the hat 16 cells at a time, in groups of this many: the default hat is one.
+/// The lateral sum takes the hat 16 cells at a time, in groups of this many: the default hat is
+/// one.
 inline constexpr int hat_chunk_group = 5;
 /// Floats that the drive may read, and ignore, past the last row of weights.
 inline constexpr int weight_overrun = 128;
@@ -56,7 +57,8 @@ struct Layout {
     const int spare_rows = std::max(last_chunk, chunk_steps - last_chunk);
     tile_rows = where == Placement::on_chip ? model.steps + spare_rows : model.steps;
     tile_rows += 1 - tile_rows % 2;
-    bit_words = round_up<std::size_t>(divide_up<std::size_t>(inputs, 32) * steps + divide_up<std::size_t>(steps, 32) * inputs, 4);
+    bit_words = round_up<std::size_t>(
+        divide_up<std::size_t>(inputs, 32) * steps + divide_up<std::size_t>(steps, 32) * inputs, 4);
     list_entries = (steps + 1) * (inputs + 1);
 
     step_starts = near(4 * steps);

@@ -13,12 +13,17 @@ template <class Space, class Math>
 struct Network {
   template <class Action>
   __device__ static void begin_task(Action action) {
-    change_task(model().task, action);
+    model().task.visit([&](const auto& kind) { change(kind, control().task, action); });
   }
 
   template <class Action>
   __device__ static void continue_task(Action action) {
-    change_task(control().task, action);
+    control().task.visit([&](const auto& kind) { change(kind, control().task, action); });
+  }
+
+  template <class Action>
+  __device__ static void remember(Action action) {
+    change(control().job.memory, control().job.memory, action);
   }
 
   __device__ static void generate_spike_trains(const Random& random) {
@@ -34,7 +39,8 @@ struct Network {
   }
 
   __device__ static Tally spike_train_reduction() {
-    return reduce(cells(), Sum(), [](int cell) { return Tally{spike_count(cell), spike_count(cell)}; });
+    return reduce(cells(), Sum(),
+                  [](int cell) { return Tally{spike_count(cell), spike_count(cell)}; });
   }
 
   __device__ static PopulationVector output_component_reduction() {
@@ -83,15 +89,13 @@ struct Network {
  private:
   __device__ static int cells() { return model().action_cells; }
 
-  /// Every thread acts on a copy in registers, and one keeps the result. The next to read it
-  /// is generate_spike_trains(), after a barrier.
-  template <class Action>
-  __device__ static void change_task(const Task& task, Action action) {
-    task.visit([&](auto own) {
-      action(own);
-      __syncthreads();
-      if (thread_index() == 0) control().task = Task(own);
-    });
+  /// Every thread acts on its own copy of `before`, and one keeps the result in shared memory. The
+  /// barriers of the phases in between come before anything reads it there.
+  template <class Before, class After, class Action>
+  __device__ static void change(Before before, After& after, Action action) {
+    action(before);
+    __syncthreads();
+    if (thread_index() == 0) after = After(before);
   }
 
   /// For operators whose identity is zero.

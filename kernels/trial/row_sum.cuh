@@ -48,7 +48,8 @@ __device__ void add_rows(Octet& sum, const Entry* entries, Load load) {
   decltype(load(0U)) rows[Count];
 #pragma unroll
   for (int k = 0; k < Count; ++k) rows[k] = load(entries[k]);
-  // Without this fence the assembler saves registers by waiting for one row before loading the next.
+  // Without this fence the assembler saves registers by waiting for one row before loading the
+  // next.
   if (Count > 1) __syncwarp(__activemask());
 #pragma unroll
   for (const auto& row : rows) sum += row;

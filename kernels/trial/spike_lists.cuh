@@ -22,7 +22,8 @@ __device__ __forceinline__ void with_lists(ListPlace place, std::uint32_t starts
   using Entry = Space::Entry;
   const auto* offsets = Space::template near<unsigned>(starts);
   if (place.near) {
-    action(SpikeLists<Entry>{Space::template near<Entry>(layout().near_lists) + place.first, offsets});
+    action(
+        SpikeLists<Entry>{Space::template near<Entry>(layout().near_lists) + place.first, offsets});
   } else {
     action(SpikeLists<Entry>{far<Entry>(layout().far_lists) + place.first, offsets});
   }
@@ -115,7 +116,8 @@ __device__ void list_input_spikes() {
       by_step.write(list, step_lists + start);
     } else {
       const int input = active[list - by_step.lists];
-      by_input.write(input, input_lists + Space::template near<unsigned>(layout().input_starts)[input]);
+      by_input.write(input,
+                     input_lists + Space::template near<unsigned>(layout().input_starts)[input]);
     }
   }
   __syncthreads();

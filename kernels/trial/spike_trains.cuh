@@ -123,7 +123,8 @@ __device__ void prefetch_weights() {
   const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
   const int stride = layout().stride;
 #pragma unroll 1
-  for (int row = thread_index() / 8; row < control().active_input_count; row += block_threads() / 8) {
+  for (int row = thread_index() / 8; row < control().active_input_count;
+       row += block_threads() / 8) {
 #pragma unroll 1
     for (int cell = thread_index() % 8 * 32; cell < stride; cell += 8 * 32) {
       asm volatile("prefetch.global.L2 [%0];" : : "l"(weights() + active[row] * stride + cell));

@@ -15,14 +15,12 @@ __device__ void for_each_octet(bool every_input, Action action) {
   with_steps_of_input<Space>([&](auto lists) {
     for (int cell = Octet::size * lane_index(); cell < stride; cell += Octet::size * warp_threads) {
       const auto* credits = reinterpret_cast<const uint4*>(Space::activity().of(cell));
-      const auto credit_at = [&](unsigned step) { return credits[step * (warp_threads / Octet::size)]; };
+      const auto credit_at = [&](unsigned step) {
+        return credits[step * (warp_threads / Octet::size)];
+      };
 #pragma unroll 1
       for (int row = warp_index(); row < rows; row += block_warps()) {
         const int input = every_input ? row : active[row];
-        if (const int next = row + block_warps(); next < rows) {
-          const float* later = weights() + (every_input ? next : active[next]) * stride + cell;
-          asm volatile("prefetch.global.L1 [%0];" : : "l"(later));
-        }
         action(input, cell, [&] { return sum_rows<4>(lists[input], credit_at); });
       }
     }

@@ -11,7 +11,9 @@ struct Half {
 };
 
 /// Rounds to nearest, ties to even, as the GPU does.
-inline Half to_half(float value) { return {Eigen::numext::bit_cast<std::uint16_t>(Eigen::half(value))}; }
+inline Half to_half(float value) {
+  return {Eigen::numext::bit_cast<std::uint16_t>(Eigen::half(value))};
+}
 inline float to_float(Half value) { return Eigen::numext::bit_cast<Eigen::half>(value.bits); }
 
 }  // namespace spikevote::cpu

@@ -73,7 +73,8 @@ template <bool Listed, bool Refractory>
 HWY_FLATTEN int step_cells(Workspace& space, int step, int cells, int earlier_spikes) {
   const Neuron neuron = space.model.neuron;
   const Lateral lateral = space.model.lateral;
-  const std::uint32_t* words = space.spike_words.data() + std::ptrdiff_t{(step - 1) % 4} * space.stride;
+  const std::uint32_t* words =
+      space.spike_words.data() + std::ptrdiff_t{(step - 1) % 4} * space.stride;
   const std::span<const int> inputs = space.inputs_at_step[step];
   Half* activity = space.activity_at(step);
   const float* excitabilities = space.excitabilities.data();
@@ -145,7 +146,8 @@ HWY_FLATTEN inline bool integrate(Workspace& space, const Random& random, Traces
   std::fill_n(space.activity_at(0), cells, Half());
   if (traced) write_traces(space, traces, 0, {});
 
-  auto* step_all = model.lateral.present || traced ? step_cells<true, false> : step_cells<false, false>;
+  auto* step_all =
+      model.lateral.present || traced ? step_cells<true, false> : step_cells<false, false>;
   if (model.neuron.refractory_steps > 0) step_all = step_cells<true, true>;
   int spikes = 0;
   for (int step = 1; step < model.steps; ++step) {

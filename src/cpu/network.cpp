@@ -1,8 +1,8 @@
 #include "cpu/network.hpp"
 
 #include "cpu/flush_subnormals.hpp"
+#include "cpu/trial_state.hpp"
 #include "cpu/workspace.hpp"
-#include "cpu/own_task.hpp"
 #include "model/input.hpp"
 #include "model/trial.hpp"
 
@@ -21,12 +21,13 @@ namespace {
 namespace simd = spikevote::cpu::HWY_NAMESPACE;
 
 /// The phases of run_trial(), for one thread.
-class Network : public OwnTask {
+class Network : public TrialState {
  public:
-  Network(const Leg& leg, float* weights, double* moments) : OwnTask(leg.model), space_(leg, weights, moments) {}
+  Network(const Leg& leg, float* weights, double* moments, Memory& memory)
+      : TrialState(leg.model, memory), space_(leg, weights, moments) {}
 
   void generate_spike_trains(const Random& random) {
- task().visit([&](const auto& kind) { draw_input_spikes(space_, kind, random); });
+    task().visit([&](const auto& kind) { draw_input_spikes(space_, kind, random); });
     list_input_spikes(space_);
   }
 
@@ -40,13 +41,15 @@ class Network : public OwnTask {
 
   [[nodiscard]] Tally spike_train_reduction() const {
     Tally sum;
-    for (int cell = 0; cell < cells(); ++cell) sum = sum + Tally{spike_count(cell), spike_count(cell)};
+    for (int cell = 0; cell < cells(); ++cell)
+      sum = sum + Tally{spike_count(cell), spike_count(cell)};
     return sum;
   }
 
   [[nodiscard]] PopulationVector output_component_reduction() const {
     PopulationVector sum;
-    for (int cell = 0; cell < cells(); ++cell) sum = sum + space_.directions[cell] * spike_count(cell);
+    for (int cell = 0; cell < cells(); ++cell)
+      sum = sum + space_.directions[cell] * spike_count(cell);
     return sum;
   }
 
@@ -76,9 +79,9 @@ class Network : public OwnTask {
 };
 
 void run_trials_on_target(Job& job, int begin, int end, float* weights, Memory& memory) {
-  Network network(job.leg, weights, job.moments.data());
+  Network network(job.leg, weights, job.moments.data(), memory);
   for (int trial = begin; trial < end; ++trial) {
-    run_trial(network, job.leg, trial, job.stimuli(), memory, job.log.data());
+    run_trial(network, job.leg, trial, job.stimuli(), job.log.data());
   }
 }
 

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "cpu/host_engine.hpp"
-#include "cpu/own_task.hpp"
+#include "cpu/trial_state.hpp"
 #include "model/input.hpp"
 #include "model/trial.hpp"
 
@@ -18,11 +18,11 @@ using Eigen::ArrayXd;
 using Eigen::MatrixXd;
 
 /// The phases of run_trial(). Matrices have a row for each cell, and a column for each step.
-class Network : public OwnTask {
+class Network : public TrialState {
  public:
-  Network(Job& job, MatrixXd& weights)
-      : OwnTask(job.leg.model),
- job_(job),
+  Network(Job& job, MatrixXd& weights, Memory& memory)
+      : TrialState(job.leg.model, memory),
+        job_(job),
         model_(job.leg.model),
         p_(*job.parameters),
         cells_(model_.action_cells),
@@ -97,16 +97,17 @@ class Network : public OwnTask {
   }
 
   [[nodiscard]] PopulationVector output_component_reduction() const {
-    const ArrayXd angles = ArrayXd::LinSpaced(cells_, 0, cells_ - 1) * 2 * std::numbers::pi / cells_;
+    const ArrayXd angles =
+        ArrayXd::LinSpaced(cells_, 0, cells_ - 1) * 2 * std::numbers::pi / cells_;
     return {std::llround((counts_ * angles.sin()).sum() * PopulationVector::unit),
             std::llround((counts_ * angles.cos()).sum() * PopulationVector::unit)};
   }
 
   template <class Term>
   [[nodiscard]] static std::uint64_t largest(int count, Term term) {
-    return Eigen::ArrayX<std::uint64_t>::NullaryExpr(count, [&](Eigen::Index i) {
-             return term(static_cast<int>(i));
-           }).maxCoeff();
+    return Eigen::ArrayX<std::uint64_t>::NullaryExpr(
+               count, [&](Eigen::Index i) { return term(static_cast<int>(i)); })
+        .maxCoeff();
   }
 
   void assign_credit() {
@@ -115,7 +116,8 @@ class Network : public OwnTask {
       for (int t = 1; t < steps_; ++t) traces.col(t) += lambda_ * traces.col(t - 1);
       eligibility_ = (spikes_ - probabilities_) * traces.transpose();
     } else {
-      model_.rule.visit([&](const auto& rule) { eligibility_ = credit(rule) * input_.transpose(); });
+      model_.rule.visit(
+          [&](const auto& rule) { eligibility_ = credit(rule) * input_.transpose(); });
     }
   }
 
@@ -125,16 +127,17 @@ class Network : public OwnTask {
       carried_ = eligibility_;
     }
     if (!update.rewarded) return;
-    const double step = double{update.gain} * double{model_.credit_scale};  // eta (R - mean R - b)
-    weights_ = clamp(weights_ + step * eligibility_);
+    weights_ = clamp(weights_ + p_.real("learning.rate") * double{update.advantage} * eligibility_);
 
     const double noise = p_.real("learning.noise_mv");
     if (noise == 0) return;
-    const MatrixXd uniforms = MatrixXd::NullaryExpr(cells_, model_.input_cells, [&](auto i, auto j) {
-      const auto words = random.draw(Purpose::weight_noise, int(j), int(i / 4));
-      return double{uniform(words.v[i % 4])};
-    });
-    weights_ = clamp(weights_.array() + noise * (uniforms.array() - p_.real("learning.noise_offset")));
+    const MatrixXd uniforms =
+        MatrixXd::NullaryExpr(cells_, model_.input_cells, [&](auto i, auto j) {
+          const auto words = random.draw(Purpose::weight_noise, int(j), int(i / 4));
+          return double{uniform(words.v[i % 4])};
+        });
+    weights_ =
+        clamp(weights_.array() + noise * (uniforms.array() - p_.real("learning.noise_offset")));
   }
 
   void add_moments(float advantage) {
@@ -163,7 +166,8 @@ class Network : public OwnTask {
     for (int i = 0; i < cells_; ++i) {
       if constexpr (LooksBack<Kind>) {
         double trace = 0;
-        for (int t = 0; t < steps_; ++t) values(i, t) = rule.recall(trace, spikes_(i, t), values(i, t));
+        for (int t = 0; t < steps_; ++t)
+          values(i, t) = rule.recall(trace, spikes_(i, t), values(i, t));
       }
       double trace = 0;
       for (int t = steps_ - 1; t >= 0; --t) {
@@ -223,9 +227,9 @@ class DenseSynapses {
   }
 
   void run(Job& job, int begin, int end, Memory& memory) {
-    Network network(job, weights_);
+    Network network(job, weights_, memory);
     for (int trial = begin; trial < end; ++trial) {
-      run_trial(network, job.leg, trial, job.stimuli(), memory, job.log.data());
+      run_trial(network, job.leg, trial, job.stimuli(), job.log.data());
     }
   }
 

@@ -30,16 +30,14 @@ HWY_FLATTEN void assign_credit(Workspace& space, const Kind rule) {
   if constexpr (LooksBack<Kind>) {
     std::ranges::fill(space.traces, 0);
     for (int step = 0; step < model.steps; ++step) {
-      filter(step, [&](Floats& trace, Floats activity) HWY_ATTR {
-        return recalled_activity(rule, trace, activity);
-      });
+      filter(step, [&](Floats& trace, Floats activity)
+                       HWY_ATTR { return recalled_activity(rule, trace, activity); });
     }
   }
   std::ranges::fill(space.traces, 0);
   for (int step = model.steps - 1; step >= 0; --step) {
-    filter(step, [&](Floats& trace, Floats activity) HWY_ATTR {
-      return stored_credit<math::Exact>(rule, scale, trace, activity);
-    });
+    filter(step, [&](Floats& trace, Floats activity)
+                     HWY_ATTR { return stored_credit<math::Exact>(rule, scale, trace, activity); });
   }
 }
 

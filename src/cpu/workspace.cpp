@@ -6,7 +6,7 @@ Workspace::Workspace(const Leg& leg, float* network_weights, double* network_mom
     : model(leg.model),
       stride(row_stride(model)),
       keeps_activity(leg.needs_credit()),
- weights(network_weights),
+      weights(network_weights),
       moments(network_moments),
       pending_steps(std::size_t{16} * model.steps),
       excitabilities(stride, model.neuron.at_rest<float>(false).excitability),

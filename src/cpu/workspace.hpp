@@ -34,7 +34,7 @@ struct Workspace {
   static std::size_t bytes(const Model& model);
 
   [[nodiscard]] Half* activity_at(int step) {
- return activity.data() + (keeps_activity ? static_cast<std::ptrdiff_t>(step) * stride : 0);
+    return activity.data() + (keeps_activity ? static_cast<std::ptrdiff_t>(step) * stride : 0);
   }
 
   const Model& model;

@@ -22,7 +22,7 @@ concept LooksBack = requires(const Rule& rule, float trace) { rule.recall(trace,
 /// Calls loop(rule), by way of the rule's specialise(loop) if it has one.
 template <class Rule, class Loop>
 SPIKEVOTE_INLINE void specialised(const Rule& rule, Loop loop) {
-  if constexpr (requires { &Rule::template specialise<Loop>; }) {
+  if constexpr (requires { rule.specialise(loop); }) {
     rule.specialise(loop);
   } else {
     loop(rule);
@@ -51,7 +51,8 @@ SPIKEVOTE_INLINE V value_in(V activity) {
 /// One step of a rule's forward pass over stored activity.
 template <class Rule, class V>
 SPIKEVOTE_INLINE V recalled_activity(const Rule& rule, V& trace, V activity) {
-  return pack_activity(activity < 0.0F, rule.recall(trace, spikes_in(activity), value_in(activity)));
+  return pack_activity(activity < 0.0F,
+                       rule.recall(trace, spikes_in(activity), value_in(activity)));
 }
 
 /// One step of a rule's backward pass: the credit as it is stored.

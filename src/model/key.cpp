@@ -134,7 +134,8 @@ void Values::require(bool holds, std::initializer_list<std::string_view> keys,
                      std::string_view rule) const {
   if (holds) return;
   std::vector<std::string> settings;
-  for (const auto key : keys) settings.push_back(fmt::format("{} = {}", key, to_text((*this)[key])));
+  for (const auto key : keys)
+    settings.push_back(fmt::format("{} = {}", key, to_text((*this)[key])));
   throw KeyError({keys.begin(), keys.end()},
                  fmt::format("{}, but {}", rule, fmt::join(settings, " and ")));
 }

@@ -18,6 +18,7 @@ struct Memory {
 /// What one window of a learning trial asks of the synapses.
 struct Update {
   bool rewarded = false;      ///< Whether weights change.
+  float advantage = 0;        ///< R - mean R - b.
   float gain = 0;             ///< The change per unit of stored eligibility.
   bool every_input = false;   ///< Whether inputs that didn't spike are affected too.
   bool first_window = false;  ///< No eligibility is carried into it.

@@ -34,10 +34,11 @@ Neuron::Neuron(const Parameters& parameters)
       excitability(excitability_at_rest(parameters)),
       rest_mv(parameters.single("neuron.rest_mv")),
       kept_by_spike(parameters.flag("neuron.resets") ? 0 : 1),
-      reset_mv((1 - kept_by_spike) * static_cast<float>(parameters.real("neuron.reset_mv") - parameters.real("neuron.rest_mv"))),
-      refractory_steps(static_cast<float>(std::fmin(
-          std::floor(parameters.real("neuron.refractory_ms") / parameters.dt_ms() + 1e-9),
-          most_steps))) {
+      reset_mv((1 - kept_by_spike) * static_cast<float>(parameters.real("neuron.reset_mv") -
+                                                        parameters.real("neuron.rest_mv"))),
+      refractory_steps(static_cast<float>(
+          std::fmin(std::floor(parameters.real("neuron.refractory_ms") / parameters.dt_ms() + 1e-9),
+                    most_steps))) {
   parameters.require(parameters.decay() > 0, {"trial.dt_ms", "neuron.tau_ms"},
                      "the time step must be below the membrane time constant");
 }

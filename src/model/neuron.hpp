@@ -75,7 +75,7 @@ struct Neuron {
   float excitability;
   float rest_mv;
   float kept_by_spike;  ///< 0, or 1 if cells don't reset.
-  float reset_mv;  ///< Relative to rest, or 0 if cells don't reset.
+  float reset_mv;       ///< Relative to rest, or 0 if cells don't reset.
   float refractory_steps;
 };
 

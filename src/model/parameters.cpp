@@ -65,7 +65,8 @@ const std::map<std::string, std::vector<Key>>& component_keys() {
 const KeyTable& model_keys() {
   static const KeyTable table = [] {
     auto keys = common_keys();
-    for (const auto& [name, own] : component_keys()) keys.insert(keys.end(), own.begin(), own.end());
+    for (const auto& [name, own] : component_keys())
+      keys.insert(keys.end(), own.begin(), own.end());
     return KeyTable(keys);
   }();
   return table;

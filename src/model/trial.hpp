@@ -35,9 +35,11 @@ class TrialLog {
     if (!leg_.detail.results) return;
     if (network.writes_results()) add_results(window, tally, outcome);
     if (leg_.detail.counts) network.write_counts(line_ + leg_.line.counts);
-    }
+  }
 
-  [[nodiscard]] SPIKEVOTE_INLINE float* eligibility() const { return line_ + leg_.line.eligibility; }
+  [[nodiscard]] SPIKEVOTE_INLINE float* eligibility() const {
+    return line_ + leg_.line.eligibility;
+  }
 
  private:
   SPIKEVOTE_INLINE void add_results(int window, Tally tally, const Outcome& outcome) {
@@ -83,7 +85,8 @@ SPIKEVOTE_INLINE Update plan_update(const Model& model, const Outcome& outcome, 
                 .first_window = window == 0};
   if (!outcome.rewarded) return update;
 
-  update.gain = learning.rate * learning.take_reward(outcome.reward, memory) / model.credit_scale;
+  update.advantage = learning.take_reward(outcome.reward, memory);
+  update.gain = learning.rate * update.advantage / model.credit_scale;
   if (!std::isfinite(update.gain)) memory.non_finite = 1;
   const bool new_bounds = memory.weight_min_mv != learning.weight_min_mv ||
                           memory.weight_max_mv != learning.weight_max_mv;
@@ -96,7 +99,7 @@ SPIKEVOTE_INLINE Update plan_update(const Model& model, const Outcome& outcome, 
 /// Runs trial `index` of a leg, and writes its line of `log`.
 template <class Network>
 SPIKEVOTE_INLINE void run_trial(Network& network, const Leg& leg, int index, const float* stimuli,
-                                Memory& memory, float* log) {
+                                float* log) {
   const Model& model = leg.model;
   const TrialId id{leg.first.test, leg.first.number + static_cast<std::uint64_t>(index)};
   TrialLog line(leg, log, index);
@@ -106,17 +109,22 @@ SPIKEVOTE_INLINE void run_trial(Network& network, const Leg& leg, int index, con
     if (window == 0) network.begin_task([&](auto& task) { task.begin({id, random, stimuli}); });
 
     network.generate_spike_trains(random);
-    if (!network.integrate(random, line.traces(window))) memory.non_finite = 1;
+    const bool finite = network.integrate(random, line.traces(window));
     const Tally tally = network.spike_train_reduction();
     Outcome outcome;
     network.continue_task([&](auto& task) { outcome = task.act(network, tally, random); });
 
     line.add(network, window, tally, outcome);
-    const Update update = id.test ? Update() : plan_update(model, outcome, window, memory);
+    Update update;
+    network.remember([&](Memory& memory) {
+      if (!finite) memory.non_finite = 1;
+      update = id.test ? Update{.advantage = model.learning.advantage(outcome.reward, memory)}
+                       : plan_update(model, outcome, window, memory);
+    });
     if (leg.needs_credit()) network.assign_credit();
     if (!id.test) network.learn(update, random);
     if (leg.detail.eligibility) network.write_mean_eligibility(line.eligibility());
-    if (leg.detail.moments) network.add_moments(model.learning.advantage(outcome.reward, memory));
+    if (leg.detail.moments) network.add_moments(update.advantage);
     if (outcome.over) return;
   }
 }

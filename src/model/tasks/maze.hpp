@@ -59,6 +59,16 @@ class Maze {
     y_cm_ = wall % 2 == 0 ? size_cm_ / 2 : inward_cm;
   }
 
+  /// This maze with the animal at the centre of a place cell's field.
+  [[nodiscard]] Maze at_place(int cell) const {
+    Maze moved = *this;
+    moved.x_cm_ = centre_cm(cell % side_);
+    moved.y_cm_ = centre_cm(cell / side_);
+    return moved;
+  }
+
+  [[nodiscard]] SPIKEVOTE_INLINE std::array<float, 2> position_cm() const { return {x_cm_, y_cm_}; }
+
   /// Place cells go along x first.
   [[nodiscard]] SPIKEVOTE_INLINE float input_probability(int cell) const {
     const float dx = (centre_cm(cell % side_) - x_cm_) / field_width_cm_;
@@ -70,7 +80,7 @@ class Maze {
   SPIKEVOTE_INLINE Outcome act(Votes& votes, Tally tally, const Random& random) {
     const Decision decision = choose_direction(votes, tally, random);
     const auto [sin, cos] = math::direction(decision.choice / math::two_pi);
-    const std::array from{x_cm_, y_cm_};
+    const auto from = position_cm();
     const float x_cm = mul_add(stroke_cm_, cos, x_cm_);
     const float y_cm = mul_add(stroke_cm_, sin, y_cm_);
     x_cm_ = clamped(x_cm, 0, size_cm_);
@@ -88,7 +98,7 @@ class Maze {
             .over = escaped || windows_ == most_windows_,
             .scores = {escaped ? elapsed_s : timeout_s_, select(escaped, 1.0F, 0.0F)},
             .position_from = from,
-            .position_to = {x_cm_, y_cm_}};
+            .position_to = position_cm()};
   }
 
  private:

@@ -42,7 +42,8 @@ class Table {
     parameters.require(stimuli.largest_value * probability_scale_ <= 1 + 1e-6F,
                        {"table.scale_hz", "trial.dt_ms", "table.file"},
                        "an input cell can spike at most once a step, even at the table's largest "
-                       "value of " + to_text(double{stimuli.largest_value}));
+                       "value of " +
+                           to_text(double{stimuli.largest_value}));
   }
 
   /// A test is a whole number of passes over its rows.
@@ -59,9 +60,9 @@ class Table {
 
   SPIKEVOTE_INLINE void begin(const TrialStart& start) {
     const auto in_turn = static_cast<int>(start.id.number % static_cast<std::uint64_t>(test_rows_));
-    const int row = start.id.test
-                        ? first_test_row_ + in_turn
-                        : uniform_index(start.random.draw(Purpose::task, 0, 0).v[0], learning_rows_);
+    const int row =
+        start.id.test ? first_test_row_ + in_turn
+                      : uniform_index(start.random.draw(Purpose::task, 0, 0).v[0], learning_rows_);
     row_ = start.stimuli + static_cast<std::ptrdiff_t>(row) * (1 + inputs_);
   }
 

@@ -4,10 +4,11 @@
 
 namespace spikevote::cpu {
 
-/// The running trial's copy of the task, as run_trial() uses it on the host.
-class OwnTask {
+/// What run_trial() changes as it goes, on the host: its copy of the task, and the memory.
+class TrialState {
  public:
-  explicit OwnTask(const Model& model) : fresh_(model.task), task_(model.task) {}
+  TrialState(const Model& model, Memory& memory)
+      : fresh_(model.task), task_(model.task), memory_(memory) {}
 
   template <class Action>
   void begin_task(Action action) {
@@ -20,11 +21,17 @@ class OwnTask {
     task_.visit(action);
   }
 
+  template <class Action>
+  void remember(Action action) {
+    action(memory_);
+  }
+
   [[nodiscard]] const Task& task() const { return task_; }
 
  private:
   Task fresh_;
   Task task_;
+  Memory& memory_;
 };
 
 }  // namespace spikevote::cpu

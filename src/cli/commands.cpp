@@ -1,0 +1,211 @@
+#include "cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "model/error.hpp"
+#include "plot/plot.hpp"
+#include "run/analysis.hpp"
+#include "run/benchmark.hpp"
+#include "run/process.hpp"
+#include "run/slurm.hpp"
+#include "study/csv.hpp"
+#include "study/write.hpp"
+
+namespace spikevote::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
+
+/// The study that the operand names, or each one in that folder, with where its results go.
+std::vector<std::pair<Study, RunOptions>> read_studies(const Options& options) {
+  const bool many = fs::is_directory(options.operand);
+  std::vector<fs::path> files{options.operand};
+  if (many) {
+    files.assign(fs::directory_iterator(options.operand), fs::directory_iterator());
+    std::erase_if(files, [](const fs::path& file) {
+      return file.extension() != ".toml" || file.filename().string().starts_with('.');
+    });
+    std::ranges::sort(files);
+    if (files.empty()) throw InputError(options.operand.string() + " holds no .toml study files");
+  }
+  const fs::path name = many ? fs::canonical(options.operand).filename() : options.operand.stem();
+  const fs::path out =
+      options.out.empty() ? "results" / name += options.read.quick ? "-quick" : "" : options.out;
+
+  std::vector<std::pair<Study, RunOptions>> studies;
+  studies.reserve(files.size());
+  for (const fs::path& file : files) {
+    studies.emplace_back(
+        read_study(file, options.read),
+        RunOptions{options.hardware, many ? out / file.stem() : out, options.overwrite, {}});
+  }
+  for (const auto& [study, run_options] : studies) {
+    // One that starts from stored weights may be waiting for an earlier study of the folder.
+    if (many && study.settings.is_default("start.results")) PreparedStudy(study, run_options);
+  }
+  return studies;
+}
+
+void name_figures(const std::vector<fs::path>& images, const fs::path& folder, Console& console) {
+  for (const fs::path& image : images) console.note("figure: " + image.string());
+  console.note("report: " + (folder / "report.html").string());
+}
+
+void present(const Results& results, const fs::path& folder, const Options& options,
+             Console& console) {
+  console.show_points(results, folder);
+  console.note("results: " + folder.string());
+  if (options.no_plots) return;
+  if (const auto images = plot::draw(results, folder)) {
+    name_figures(*images, folder, console);
+  } else {
+    console.warn(plot::how_to_draw_later(folder));
+  }
+}
+
+void run_command(const Options& options) {
+  Console console(options.quiet);
+  for (auto& [study, run_options] : read_studies(options)) {
+    if (options.dry_run) {
+      for (const std::string& warning : study.warnings) console.warn(warning);
+      fmt::print("{}", describe_cost(std::move(study), run_options));
+    } else if (options.shard) {
+      run_shard(std::move(study), *options.shard, run_options, console.observer());
+      console.note("When every shard is done, run: " +
+                   shell_line({"spikevote", "merge", run_options.folder.string()}));
+    } else {
+      present(run(std::move(study), run_options, console.observer()), run_options.folder, options,
+              console);
+    }
+  }
+}
+
+void plot_command(const Options& options) {
+  Console console(options.quiet);
+  for (const std::string& setting : options.read.overrides) {
+    if (!setting.starts_with("plot."))
+      throw InputError("--set can only change plot.* keys here, not " + setting);
+  }
+  Results results = open_results(options.operand, options.read.overrides);
+  const std::size_t networks = results.study().networks();
+  if (results.backends().empty())
+    throw std::runtime_error(options.operand.string() + " has no results yet in parts/");
+  if (results.finished_networks() < networks) {
+    console.warn(fmt::format("only {} of {} networks are finished{}", results.finished_networks(),
+                             networks,
+                             results.damaged() > 0 ? ", and some stored parts are damaged" : ""));
+  }
+  const auto images = plot::draw(results, options.operand);
+  if (!images) throw std::runtime_error(plot::how_to_draw_later(options.operand));
+  name_figures(*images, options.operand, console);
+}
+
+void merge_command(const Options& options) {
+  Console console(options.quiet);
+  const Results results = merge(options.operand);
+  for (const std::string& caution : cautions(results)) console.warn(caution);
+  present(results, options.operand, options, console);
+}
+
+void submit_command(const Options& options) {
+  const HardwareOptions& hardware = options.hardware;
+  SubmitOptions job{
+      options.shards, this_program(), {"--backend", hardware.backend}, {}, options.for_sbatch};
+  if (hardware.threads > 0)
+    job.run_arguments.push_back(fmt::format("--threads={}", hardware.threads));
+  for (const int device : hardware.devices)
+    job.run_arguments.push_back(fmt::format("--device={}", device));
+  if (options.no_plots) job.merge_arguments.emplace_back("--no-plots");
+  Console console(options.quiet);
+  for (auto& [study, run_options] : read_studies(options))
+    submit(std::move(study), run_options, job, console.observer());
+}
+
+void bench_command(const Options& options) {
+  std::vector<std::string> names;
+  for (const Workload& workload : standard_workloads()) names.push_back(workload.name);
+  for (const std::string& name : options.workloads) checked(choice_key("--only", names, ""), name);
+  std::string header =
+      "workload,trials_per_second,seconds,networks,learning_trials,settings,hardware\n";
+  for (const Workload& workload : standard_workloads()) {
+    if (!options.workloads.empty() && std::ranges::count(options.workloads, workload.name) == 0)
+      continue;
+    const Timing timing = time_workload(workload, options.read.overrides, options.hardware);
+    fmt::print(
+        "{}{},{:.0f},{:.3f},{},{},{},{}\n", std::exchange(header, ""), workload.name,
+        timing.trials / timing.seconds, timing.seconds, timing.networks, timing.learning_trials,
+        csv_text(fmt::format("{}", fmt::join(workload.settings, " "))), csv_text(timing.hardware));
+    static_cast<void>(std::fflush(stdout));
+  }
+}
+
+void examples_command(const Options& options) {
+  // The program is in an installation's bin/ or a checkout's build/.
+  const fs::path root = this_program().parent_path().parent_path();
+  const fs::path source = fs::exists(root / "experiments") ? root : root / "share" / "spikevote";
+  fs::create_directories(options.operand);
+  for (const char* name : {"params", "experiments"}) {
+    if (!fs::equivalent(source, options.operand))
+      fs::copy(source / name, options.operand / name,
+               fs::copy_options::recursive | fs::copy_options::skip_existing);
+    fmt::print("{}\n", (options.operand / name).string());
+  }
+}
+
+}  // namespace
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all{
+      {"run",
+       "STUDY",
+       "Run a study file, or every study in a folder, or go on with one",
+       {"out", "set", "quick", "backend", "math", "threads", "device", "shard", "overwrite",
+        "dry-run", "no-plots", "quiet"},
+       run_command},
+      {"plot",
+       "DIR",
+       "Draw the figures and the report again from stored results",
+       {"set", "quiet"},
+       plot_command},
+      {"status",
+       "DIR",
+       "Show how far a study is",
+       {},
+       [](const Options& options) { fmt::print("{}", describe_status(options.operand)); }},
+      {"merge",
+       "DIR",
+       "Write the results of a study that ran in shards",
+       {"no-plots", "quiet"},
+       merge_command},
+      {"submit",
+       "STUDY",
+       "Submit a study's missing shards and a merge to Slurm. Options after -- go to sbatch",
+       {"out", "set", "quick", "backend", "math", "threads", "device", "shards", "overwrite",
+        "no-plots", "quiet"},
+       submit_command},
+      {"params",
+       "",
+       "Print every key with its default, unit and meaning, as a study file",
+       {},
+       [](const Options& /*options*/) { fmt::print("{}", describe_keys()); }},
+      {"examples", "DIR", "Copy the presets and experiments into a folder", {}, examples_command},
+      {"devices",
+       "",
+       "List the back ends that this machine offers",
+       {},
+       [](const Options& /*options*/) { fmt::print("{}", describe_devices()); }},
+      {"bench",
+       "",
+       "Print trials a second for the standard workloads, as CSV",
+       {"backend", "math", "threads", "device", "shared-memory", "only", "set"},
+       bench_command},
+  };
+  return all;
+}
+
+}  // namespace spikevote::cli

@@ -1,0 +1,96 @@
+#include "cli/console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "plot/report.hpp"
+#include "run/analysis.hpp"
+#include "run/units.hpp"
+
+namespace spikevote::cli {
+namespace {
+
+std::atomic<bool> stop_requested = false;  // NOLINT(*-non-const-global-variables): signals set it
+
+/// A second Ctrl-C ends the program at once. Batch systems may repeat SIGTERM, so that doesn't.
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { stop_requested = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGTERM, &action, nullptr);
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+std::size_t letters(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return byte / 64 != 2; });
+}
+
+}  // namespace
+
+Console::Console(bool quiet) : quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Observer Console::observer() {
+  catch_stop_signals();
+  return {[this](const std::string& text) { note(text); },
+          [this](const std::string& text) { warn(text); },
+          [this](const Progress& now) {
+            show_progress(now);
+            if (stop_requested) clear_progress();
+            return !stop_requested;
+          }};
+}
+
+void Console::note(const std::string& text) {
+  clear_progress();
+  if (!quiet_) fmt::print(stderr, "{}\n", text);
+}
+
+void Console::warn(const std::string& text) {
+  clear_progress();
+  fmt::print(stderr, "warning: {}\n", text);
+}
+
+/// A terminal's line is redrawn. A log gets a line now and then, ever more rarely.
+void Console::show_progress(const Progress& now) {
+  if (quiet_ || now.fraction <= 0 || now.trials_done >= now.trials) return;
+  if (!terminal_ && now.seconds < std::min(2 * last_shown_s_ + 1, last_shown_s_ + 60)) return;
+  last_shown_s_ = now.seconds;
+  fmt::print(stderr, "{}{:3.0f}%  {} trials a second, {} left{}", terminal_ ? "\r" : "",
+             100 * now.fraction, count_text(now.trials_done / now.seconds),
+             duration_text(now.seconds * (1 - now.fraction) / now.fraction),
+             terminal_ ? "\033[K" : "\n");
+  progress_shown_ = terminal_;
+}
+
+void Console::clear_progress() {
+  last_shown_s_ = 0;
+  if (std::exchange(progress_shown_, false)) fmt::print(stderr, "\r\033[K");
+}
+
+void Console::show_points(const Results& results, const std::filesystem::path& folder) {
+  const plot::PointTable table(results);
+  if (quiet_ || table.points.empty()) return;
+  std::vector<std::size_t> widths(table.rows.front().size());
+  for (const auto& row : table.rows) {
+    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], letters(row[k]));
+  }
+  if (table.ranked)
+    fmt::print("The best {} of {} points:\n", table.points.size(), results.points());
+  for (const auto& row : table.rows) {
+    std::string line;
+    for (std::size_t k = 0; k < row.size(); ++k)
+      line += row[k] + std::string(widths[k] + 2 - letters(row[k]), ' ');
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+  if (table.ranked) {
+    fmt::print("Picking the best flatters it. To confirm it on a fresh seed:\n  {}\n",
+               confirmation_command(results, folder, table.points.front()));
+  }
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace spikevote::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "run/observer.hpp"
+#include "run/results.hpp"
+
+namespace spikevote::cli {
+
+/// Messages and progress go to standard error, and tables to standard output.
+class Console {
+ public:
+  /// If `quiet`, only warnings are shown.
+  explicit Console(bool quiet);
+
+  /// Once it has been asked for, Ctrl-C and SIGTERM save the work before they end the program.
+  [[nodiscard]] Observer observer();
+
+  void note(const std::string& text);
+  void warn(const std::string& text);
+  void show_points(const Results& results, const std::filesystem::path& folder);
+
+ private:
+  void show_progress(const Progress& now);
+  void clear_progress();
+
+  bool quiet_;
+  bool terminal_;
+  bool progress_shown_ = false;
+  double last_shown_s_ = 0;
+};
+
+}  // namespace spikevote::cli

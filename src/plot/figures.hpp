@@ -1,0 +1,20 @@
+#pragma once
+
+#include "plot/figure.hpp"
+#include "run/results.hpp"
+
+namespace spikevote::plot {
+
+/// Learning curves, measures against one or two parameters, and paired differences.
+std::vector<Figure> measure_figures(const Results& results);
+
+/// Profiles, weights, rasters and confusion matrices, as far as they were recorded.
+std::vector<Figure> record_figures(const Results& results);
+
+/// Swim paths and learned directions, as far as paths and weights were recorded.
+std::vector<Figure> maze_figures(const Results& results);
+
+/// `plot.measures`, or else the reward and the task's first own measure.
+std::vector<Measure> plotted_measures(const Study& study);
+
+}  // namespace spikevote::plot

@@ -1,0 +1,67 @@
+#pragma once
+
+// Which axis of a sweep goes where in a figure.
+
+#include <optional>
+
+#include "study/study.hpp"
+
+namespace spikevote::plot {
+
+using AxisIndex = std::optional<std::size_t>;
+
+struct Roles {
+  explicit Roles(const Study& study);
+
+  AxisIndex x;       ///< The longest numeric axis, or failing that any.
+  AxisIndex y;       ///< The next longest numeric one.
+  AxisIndex series;  ///< The first that isn't numeric, other than those.
+};
+
+/// Up to `most` positions on the axis, evenly spread and with both ends.
+std::vector<std::size_t> spread(const Axis& axis, std::size_t most);
+
+/// A position on every axis, some of which a panel then varies.
+struct Slice {
+  [[nodiscard]] Slice at(AxisIndex axis, std::size_t position) const;
+
+  std::vector<std::size_t> positions;
+  std::string title;
+};
+
+struct Slices {
+  /// The combinations of the axes that aren't `used`, thinned to at most `most`.
+  Slices(const Study& study, const std::vector<AxisIndex>& used, std::size_t most);
+
+  std::vector<Slice> all;
+  std::string note;  ///< For the caption, if some are left out.
+};
+
+/// Such as "bump" or "learning.rate = 0.01".
+std::string label_of(const Axis& axis, std::size_t position);
+
+/// A sweep's axis as an axis of a panel.
+class Scale {
+ public:
+  /// `name` is "x" or "y".
+  Scale(const Axis& axis, std::string name);
+
+  [[nodiscard]] std::string label() const;
+  [[nodiscard]] bool numeric() const { return axis_.numeric(); }
+  /// The axis's positions, from the smallest value up.
+  [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
+  [[nodiscard]] double at(std::size_t rank) const;
+  /// Half-way from this rank to the one before. Ranks 0 and size() give the outer edges.
+  [[nodiscard]] double edge(std::size_t rank) const;
+  [[nodiscard]] std::string setup() const;
+
+ private:
+  [[nodiscard]] double value(std::size_t position) const;
+
+  const Axis& axis_;
+  std::string name_;
+  std::vector<std::size_t> order_;
+  bool logarithmic_ = false;
+};
+
+}  // namespace spikevote::plot

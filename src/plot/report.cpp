@@ -1,0 +1,141 @@
+#include "plot/report.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <boost/archive/iterators/xml_escape.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "plot/figures.hpp"
+#include "run/analysis.hpp"
+#include "run/dataset.hpp"
+#include "run/units.hpp"
+#include "store/folder.hpp"
+#include "study/files.hpp"
+#include "study/write.hpp"
+
+namespace spikevote::plot {
+namespace {
+
+namespace iterators = boost::archive::iterators;
+
+constexpr const char* style = R"(
+body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+figure { margin: 2rem 0 } img { max-width: 100% } figcaption { color: #555 }
+figcaption::first-letter { text-transform: uppercase }
+.wide { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .25rem .75rem; border-bottom: 1px solid #ddd; text-align: left; white-space: nowrap }
+pre { background: #f5f5f5; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere }
+.caution { border-left: 4px solid #d55e00; padding-left: .75rem }
+)";
+
+std::string escaped(const std::string& text) {
+  using Escape = iterators::xml_escape<const char*>;
+  return {Escape(text.data()), Escape(text.data() + text.size())};
+}
+
+std::string base64(const std::string& bytes) {
+  using Encode = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  return std::string(Encode(bytes.data()), Encode(bytes.data() + bytes.size())) +
+         std::string((3 - bytes.size() % 3) % 3, '=');
+}
+
+std::string table_html(const PointTable& table) {
+  std::string html = "<div class=wide><table>\n";
+  for (const auto& row : table.rows) {
+    html += "<tr>";
+    for (const std::string& cell : row) {
+      html +=
+          fmt::format("<{0}>{1}</{0}>", &row == &table.rows.front() ? "th" : "td", escaped(cell));
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></div>\n";
+}
+
+std::string points_html(const Results& results, const std::filesystem::path& folder) {
+  const PointTable table(results);
+  std::string html = fmt::format("<h2>{}</h2>\n<p>The last test, as mean ± SD over runs.</p>\n{}",
+                                 table.ranked ? "Best points" : "Points", table_html(table));
+  const auto best =
+      best_points(results, std::min<std::size_t>(results.study().settings.count("plot.best"), 3));
+  if (results.points() == 1 || best.empty()) return html;
+  html +=
+      "<p>Picking the best of several points flatters it. These commands run the best again on a "
+      "fresh seed.</p>\n";
+  for (const std::size_t point : best)
+    html += "<pre>" + escaped(confirmation_command(results, folder, point)) + "</pre>\n";
+  return html;
+}
+
+}  // namespace
+
+PointTable::PointTable(const Results& results)
+    : ranked(std::cmp_greater(results.points(), results.study().settings.count("plot.best"))),
+      points(results.points()),
+      rows(1) {
+  const Study& study = results.study();
+  std::iota(points.begin(), points.end(), 0);
+  if (ranked) points = best_points(results, study.settings.count("plot.best"));
+  std::vector<Measure> measures = plotted_measures(study);
+  if (std::ranges::find(measures, "rate", &Measure::name) == measures.end())
+    measures.push_back({"rate", "Hz", ""});
+
+  for (const Axis& axis : study.axes) rows[0].push_back(axis.name);
+  for (const Measure& measure : measures) rows[0].push_back(with_unit(measure.name, measure.unit));
+  if (study.baseline())
+    rows[0].push_back("reward less " + study.settings.text("plot.compare_to") + "'s [95%]");
+  for (const std::size_t point : points) {
+    auto& row = rows.emplace_back();
+    const auto positions = study.indices(point);
+    for (std::size_t a = 0; a < positions.size(); ++a)
+      row.push_back(to_text(study.axes[a].conditions[positions[a]].label));
+    for (const Measure& measure : measures) {
+      const Statistics last = results.statistics(measure.name, point, results.blocks());
+      const int digits = std::abs(last.mean) < 10 ? 3 : 1;
+      row.push_back((last.count > 0 ? fmt::format("{:.{}f}", last.mean, digits) : "-") +
+                    (last.count > 1 ? fmt::format(" ± {:.{}f}", last.sd, digits) : ""));
+    }
+    if (const auto baseline = baseline_of(study, point)) {
+      const Statistics paired =
+          paired_difference(results, "reward", point, *baseline, results.blocks());
+      row.push_back(paired.count < 2 ? "-"
+                                     : fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", paired.mean,
+                                                   paired.mean - paired.margin(),
+                                                   paired.mean + paired.margin()));
+    }
+  }
+}
+
+std::string report_html(const Results& results, const std::filesystem::path& folder,
+                        const std::string& title, const std::vector<Figure>& figures) {
+  const Study& study = results.study();
+  std::string html = fmt::format(
+      "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
+      "content=\"width=device-width\">\n"
+      "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p>{2} of {3}, simulated by Spikevote "
+      "{4}.</p>\n",
+      escaped(title), style, counted(results.points(), "point"), counted(results.runs(), "run"),
+      version());
+  auto warnings = cautions(results);
+  if (results.finished_networks() < study.networks()) {
+    warnings.push_back(fmt::format("only {} of {} networks are finished",
+                                   results.finished_networks(), study.networks()));
+  }
+  for (const std::string& warning : warnings)
+    html += "<p class=caution>Note: " + escaped(warning) + ".</p>\n";
+  for (const Figure& figure : figures) {
+    html += fmt::format(
+        "<figure><img alt=\"{0}\" "
+        "src=\"data:image/png;base64,{1}\">\n<figcaption>{2}</figcaption></figure>\n",
+        figure.name,
+        base64(read_file(Folder(folder).figures() / (figure.name + ".png"), SIZE_MAX - 1)),
+        escaped(figure.caption));
+  }
+  return html + points_html(results, folder) + "<h2>Parameters</h2>\n<pre>" +
+         escaped(to_toml(study)) + "</pre>\n</html>\n";
+}
+
+}  // namespace spikevote::plot

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "plot/figure.hpp"
+#include "run/results.hpp"
+
+namespace spikevote::plot {
+
+/// One self-contained page. It embeds the PNG files of `figures`, which must be drawn by now.
+std::string report_html(const Results& results, const std::filesystem::path& folder,
+                        const std::string& title, const std::vector<Figure>& figures);
+
+/// The final measures of all points, or of the best if there are many, as a header and rows.
+struct PointTable {
+  explicit PointTable(const Results& results);
+
+  bool ranked;
+  std::vector<std::size_t> points;
+  std::vector<std::vector<std::string>> rows;
+};
+
+}  // namespace spikevote::plot

@@ -1,0 +1,108 @@
+#include "run/benchmark.hpp"
+
+#include <fmt/format.h>
+
+#include "run/simulate.hpp"
+#include "run/units.hpp"
+#include "study/read.hpp"
+
+namespace spikevote {
+namespace {
+
+Study study_of(std::vector<std::string> settings, std::size_t networks, int learning_trials,
+               int blocks) {
+  settings.insert(settings.begin(),
+                  {fmt::format("runs={}", networks), fmt::format("protocol.blocks={}", blocks),
+                   fmt::format("protocol.learning_trials={}", learning_trials),
+                   fmt::format("protocol.test_trials={}", divide_up(learning_trials, 4))});
+  return parse_study("", {.overrides = settings});
+}
+
+Progress time_study(Study study, const Hardware& hardware) {
+  Store store;
+  const Start start(study, {});
+  Backlog backlog(study, store, start, {});
+  return simulate(study, backlog, store, hardware, {});
+}
+
+}  // namespace
+
+const std::vector<Workload>& standard_workloads() {
+  const std::string democratic = "lateral.strength=0";
+  static const std::vector<Workload> all{
+      {"democratic", {democratic}, 4096, 512},
+      {"lateral", {}, 4096, 512},
+      {"paper", {"sweep.lateral.strength=[0,0.325]"}, 16, 512},
+      {"small", {"neuron.cells=64", "input.cells=128", "trial.duration_ms=64"}, 4096, 512},
+      {"large", {"neuron.cells=1024", "input.cells=1024"}, 528, 32},
+      {"long", {"neuron.cells=360", "input.cells=360", "trial.duration_ms=1000"}, 528, 32},
+      {"noise", {"learning.noise_mv=0.0005"}, 3168, 64},
+      {"overlap", {"input.overlap_rad=0.5"}, 3168, 64},
+      {"wide-hat", {"lateral.width_cells=14"}, 3168, 64},
+  };
+  return all;
+}
+
+Timing time_workload(const Workload& workload, const std::vector<std::string>& overrides,
+                     const HardwareOptions& options) {
+  Study warm_up = study_of(workload.settings, 1, 1, 1);
+  choose_numerics(warm_up, options);
+  const Hardware hardware(warm_up, options);
+  time_study(warm_up, hardware);
+
+  const Engine& engine = *hardware.engines().front();
+  const int slowdown = engine.backend() == "reference" ? 32 : 1;
+  const int learning_trials = std::max(workload.learning_trials / slowdown, 1);
+  const std::size_t networks =
+      engine.backend() == "cuda" ? workload.networks : engine.full_batch() / 4;
+  std::vector<std::string> settings = workload.settings;
+  settings.insert(settings.end(), overrides.begin(), overrides.end());
+  const Study study = study_of(settings, networks, learning_trials, 10);
+  const Progress end = time_study(study, hardware);
+  return {hardware.description(), study.networks(),
+          study.parameters.integer("protocol.learning_trials"), end.trials_done, end.seconds};
+}
+
+std::string describe_cost(Study study, const RunOptions& options) {
+  study = PreparedStudy(std::move(study), options).study;
+  const Hardware hardware(study, options.hardware);
+  hardware.check_fits(study);
+  const Engine& engine = *hardware.engines().front();
+  const std::size_t at_once =
+      std::min(study.networks(), engine.full_batch() * hardware.engines().size());
+  const auto networks = static_cast<double>(study.networks());
+
+  double memory = 0;
+  for (const auto& [sizes, model] : study.survey.shapes) {
+    const Footprint footprint = engine.footprint(model);
+    memory = std::max(
+        memory, static_cast<double>(std::min(at_once * (footprint.network + footprint.scratch),
+                                             engine.capacity())));
+  }
+  // The parts hold what results.nc does, and the final states if those are kept.
+  const double states =
+      keeps_final_state(study) ? study.survey.synapses * study.settings.runs() * sizeof(float) : 0;
+  const double disk = 2 * networks * record_bytes(study) +
+                      (study.settings.when("record.weights") == When::last ? 0 : states);
+
+  const int sample_trials = engine.backend() == "cuda" ? 256 : engine.backend() == "cpu" ? 48 : 1;
+  const Study sample = study_of({}, at_once, sample_trials, 1);
+  const double pace =
+      time_study(sample, hardware).seconds / (sample.survey.work * sample.settings.runs());
+
+  std::string text = fmt::format("study:    {}\npoints:   {}\n", study.name, study.points());
+  for (const Axis& axis : study.axes) {
+    text += fmt::format(
+        "  {}: {}, from {} to {}\n", axis.name, counted(axis.conditions.size(), "value"),
+        to_text(axis.conditions.front().label), to_text(axis.conditions.back().label));
+  }
+  return text + fmt::format(
+                    "networks: {}\ntrials:   {:.0f}\nmemory:   up to {}\ndisk:     about {}\ntime: "
+                    "    roughly {} on {}\n",
+                    study.networks(), study.survey.trials * study.settings.runs(),
+                    bytes_text(memory), bytes_text(disk),
+                    duration_text(pace * study.survey.work * study.settings.runs()),
+                    hardware.description());
+}
+
+}  // namespace spikevote

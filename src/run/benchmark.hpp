@@ -1,0 +1,33 @@
+#pragma once
+
+#include "run/run.hpp"
+
+namespace spikevote {
+
+struct Workload {
+  std::string name;
+  std::vector<std::string> settings;  ///< As `--set` takes them.
+  /// On a GPU. The protocol is the default one, with this many learning trials in a block and a
+  /// quarter as many in a test.
+  int networks;
+  int learning_trials;
+};
+
+const std::vector<Workload>& standard_workloads();
+
+struct Timing {
+  std::string hardware;
+  std::size_t networks = 0;
+  std::int64_t learning_trials = 0;
+  double trials = 0;
+  double seconds = 0;
+};
+
+/// Times a workload through the same code as `run`, without the files. A CPU gets a smaller one.
+Timing time_workload(const Workload& workload, const std::vector<std::string>& overrides,
+                     const HardwareOptions& options);
+
+/// What `run --dry-run` prints. For the time it runs default networks for a moment.
+std::string describe_cost(Study study, const RunOptions& options);
+
+}  // namespace spikevote

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "run/results.hpp"
+#include "store/dataset.hpp"
+
+namespace spikevote {
+
+inline constexpr std::int64_t results_format = 1;
+std::string version();
+
+/// Throws InputError if the results would pass the size limit, or an axis takes a name they need.
+void check_dataset(const Study& study);
+
+/// Gives the sink what results.nc holds.
+void write_dataset(const Results& results, DatasetSink& sink);
+
+/// "1" if the axis has no unit.
+std::string unit_of(const Axis& axis);
+std::string meaning_of(const Axis& axis);
+
+}  // namespace spikevote

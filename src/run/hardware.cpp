@@ -1,0 +1,116 @@
+#include "run/hardware.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cpu/engine.hpp"
+#include "kernels/engine.hpp"
+#include "model/error.hpp"
+#include "run/records.hpp"
+#include "run/units.hpp"
+
+namespace spikevote {
+namespace {
+
+/// One worker's kernel fills the device while the other's drains, or its results are stored.
+constexpr int workers_per_device = 2;
+
+std::vector<int> chosen_devices(const HardwareOptions& options, const gpu::Devices& found) {
+  std::vector<int> usable;
+  usable.reserve(found.usable.size());
+  for (const gpu::Device& device : found.usable) usable.push_back(device.index);
+  for (const int device : options.devices) {
+    if (std::ranges::find(usable, device) != usable.end()) continue;
+    throw InputError(fmt::format("there is no usable GPU {}; the choices are {}", device,
+                                 fmt::join(usable, ", ")));
+  }
+  return options.devices.empty() ? usable : options.devices;
+}
+
+}  // namespace
+
+void choose_numerics(Study& study, const HardwareOptions& options) {
+  checked(choice_key("backend", {"auto", "cuda", "cpu", "reference"}, ""), options.backend);
+  checked(integer_key("threads", 0, {0, 4096}, ""), options.threads);
+  Settings& settings = study.settings;
+  if (!options.math.empty()) {
+    settings.set("numerics.method",
+                 checked(choice_key("math", {"exact", "fast"}, ""), options.math));
+  }
+  if (options.backend == "reference") {
+    settings.set("numerics.method", "reference");
+  } else if (options.backend != "auto" && settings.text("numerics.method") == "reference") {
+    settings.set("numerics.method", "exact");
+  }
+  settings.set("numerics.version", numerics_version);
+}
+
+Hardware::Hardware(const Study& study, const HardwareOptions& options) {
+  const std::string& method = study.settings.text("numerics.method");
+  const bool may_use_gpu = method != "reference" && options.backend != "cpu";
+  const gpu::Devices found = may_use_gpu ? gpu::find_devices() : gpu::Devices();
+  if (found.usable.empty()) {
+    if (may_use_gpu && (options.backend == "cuda" || !options.devices.empty())) {
+      throw InputError("the cuda back end can't be used: " + found.why_none);
+    }
+    engines_.push_back(method == "reference" ? cpu::make_reference_engine(options.threads)
+                                             : cpu::make_engine(options.threads));
+    description_ =
+        fmt::format("{} ({})", engines_.front()->backend(), engines_.front()->description());
+    return;
+  }
+
+  const std::vector<int> devices = chosen_devices(options, found);
+  std::set<std::string> names;
+  for (int worker = 0; worker < workers_per_device; ++worker) {
+    for (const int device : devices) {
+      engines_.push_back(gpu::make_engine(
+          {.device = device,
+           .math = method == "fast" ? MathMode::fast : MathMode::exact,
+           .sharers = workers_per_device * static_cast<int>(std::ranges::count(devices, device)),
+           .shared_memory_cap = options.shared_memory_cap}));
+      names.insert(fmt::format("GPU {}: {}", device, engines_.back()->description()));
+    }
+  }
+  description_ = fmt::format("cuda ({})", fmt::join(names, ", "));
+}
+
+void Hardware::check_fits(const Study& study) const {
+  for (const auto& [sizes, model] : study.survey.shapes) {
+    for (const auto& engine : engines_) {
+      const Footprint footprint = engine->footprint(model);
+      if (footprint.network + footprint.scratch <= engine->capacity()) continue;
+      throw InputError(
+          fmt::format("a network of {} action cells, {} input cells and {} steps needs {} of "
+                      "memory, but {} has {} to give",
+                      model.action_cells, model.input_cells, model.steps,
+                      bytes_text(static_cast<double>(footprint.network + footprint.scratch)),
+                      description_, bytes_text(static_cast<double>(engine->capacity()))));
+    }
+  }
+  // Storing a history takes a copy of it, and so does padding it for the results.
+  const double needed = 3 * record_bytes(study);
+  if (needed <= static_cast<double>(cpu::host_memory())) return;
+  throw InputError(
+      fmt::format("one network's [record] settings need {} of memory, but this machine has {}",
+                  bytes_text(needed), bytes_text(static_cast<double>(cpu::host_memory()))));
+}
+
+std::string describe_devices() {
+  const gpu::Devices found = gpu::find_devices();
+  std::string text;
+  for (const gpu::Device& device : found.usable) {
+    text += fmt::format("cuda       GPU {}: {}, sm_{}, {} multiprocessors, {}\n", device.index,
+                        device.name, device.architecture, device.multiprocessors,
+                        bytes_text(static_cast<double>(device.memory_bytes)));
+  }
+  if (found.usable.empty()) text += fmt::format("cuda       not available: {}\n", found.why_none);
+  for (const auto& engine : {cpu::make_engine(), cpu::make_reference_engine()}) {
+    text += fmt::format("{:<10} {}\n", engine->backend(), engine->description());
+  }
+  return text + fmt::format("auto       takes {}\n", found.usable.empty() ? "cpu" : "cuda");
+}
+
+}  // namespace spikevote

@@ -1,0 +1,106 @@
+#include "run/results.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "run/course.hpp"
+#include "store/identity.hpp"
+
+namespace spikevote {
+
+Results::Results(Study study, std::shared_ptr<Store> store)
+    : study_(std::move(study)),
+      store_(std::move(store)),
+      identities_(point_identities(study_)),
+      runs_(study_.settings.runs()),
+      tests_(study_.settings.blocks() + 1),
+      values_(offset(study_.survey.measures.size(), 0, 0), std::nan("")),
+      positions_(study_.networks()) {
+  for (std::size_t point = 0; point < points(); ++point) {
+    for (int run = 0; run < runs_; ++run) load(point, run);
+    assess(point);
+  }
+}
+
+std::size_t Results::offset(std::size_t measure, std::size_t point, int block) const {
+  return ((measure * points() + point) * tests_ + block) * runs_;
+}
+
+void Results::load(std::size_t point, int run) {
+  const auto stored = history(point, run);
+  if (!stored) return;
+  positions_[point * runs_ + run] = stored->position;
+  backends_.insert(stored->backend);
+  if (stored->non_finite_block >= 0) non_finite_.insert(point * runs_ + run);
+  const auto& measures = study_.survey.measures;
+  for (std::size_t measure = 0; measure < measures.size(); ++measure) {
+    const auto found = stored->measures.find(measures[measure].name);
+    if (found == stored->measures.end()) continue;
+    for (int block = 0; block < std::min<std::ptrdiff_t>(tests_, std::ssize(found->second));
+         ++block) {
+      values_[offset(measure, point, block) + run] = found->second[block];
+    }
+  }
+}
+
+void Results::assess(std::size_t point) {
+  const std::vector<Stage> stages = study_.stages(point);
+  const Parameters& sizes = stages.front().parameters;
+  const double saturation_hz = std::min(200.0, 500 / sizes.dt_ms());
+  const double silence_hz = 1000 / (sizes.real("trial.duration_ms") * sizes.count("neuron.cells"));
+  saturated_.push_back(false);
+  silent_.push_back(false);
+  std::int64_t trials = 0;
+  for (int block = 0; block < tests_; ++block) {
+    const double rate_hz = statistics("rate", point, block).mean;
+    if (rate_hz >= saturation_hz) saturated_.back() = true;
+    if (rate_hz < silence_hz) silent_.back() = true;
+    learning_trials_.push_back(trials);
+    trials += stage_of(stages, block).parameters.integer("protocol.learning_trials");
+  }
+}
+
+std::span<const double> Results::values(std::string_view measure, std::size_t point,
+                                        int block) const {
+  const auto& measures = study_.survey.measures;
+  const auto found = std::ranges::find(measures, measure, &Measure::name);
+  if (found == measures.end())
+    throw InputError("this study has no measure \"" + std::string(measure) + "\"");
+  return std::span(values_).subspan(offset(found - measures.begin(), point, block), runs_);
+}
+
+bool Results::finished(std::size_t network) const {
+  return positions_[network] == Position{blocks(), Position::Step::learning, 0};
+}
+
+std::size_t Results::finished_networks() const {
+  return std::ranges::count(positions_, end_of(study_));
+}
+
+std::optional<History> Results::history(std::size_t point, int run) const {
+  return store_->read({identities_[point], static_cast<std::uint32_t>(run)});
+}
+
+std::optional<Array> Results::mean_record(const std::string& name, std::size_t point,
+                                          int block) const {
+  std::optional<Array> mean;
+  Eigen::ArrayXd sum;
+  double count = 0;
+  for (int run = 0; run < runs_; ++run) {
+    const auto stored = history(point, run);
+    auto array = stored ? find_record(*stored, name, block) : std::nullopt;
+    if (!array) continue;
+    if (count++ == 0) sum.setZero(std::ssize(array->values));
+    sum += Eigen::ArrayXf::Map(array->values.data(), sum.size()).cast<double>();
+    mean = std::move(array);
+  }
+  if (mean) Eigen::ArrayXf::Map(mean->values.data(), sum.size()) = (sum / count).cast<float>();
+  return mean;
+}
+
+int last_block(When when, const Study& study) {
+  return when == When::first ? 0 : study.settings.blocks();
+}
+
+}  // namespace spikevote

@@ -1,0 +1,165 @@
+#include "run/run.hpp"
+
+#include <fmt/format.h>
+
+#include "model/error.hpp"
+#include "run/analysis.hpp"
+#include "run/dataset.hpp"
+#include "run/simulate.hpp"
+#include "run/tables.hpp"
+#include "run/units.hpp"
+#include "store/netcdf.hpp"
+
+namespace spikevote {
+namespace {
+
+namespace fs = std::filesystem;
+
+Study with_numerics(Study study, const HardwareOptions& options) {
+  choose_numerics(study, options);
+  check_dataset(study);
+  return study;
+}
+
+/// Claims the folder, if there is one, and fills its store.
+std::shared_ptr<Store> compute(const PreparedStudy& prepared, Folder& folder,
+                               std::optional<Shard> shard, const RunOptions& options,
+                               const Observer& observer) {
+  const Study& study = prepared.study;
+  const Hardware hardware(study, options.hardware);
+  hardware.check_fits(study);
+  auto store = std::make_shared<Store>();
+  if (!options.folder.empty()) {
+    folder.claim(study, options.overwrite, shard);
+    store = std::make_shared<Store>(folder.parts(), Store::Access::write);
+  }
+  for (const std::string& warning : study.warnings) observer.warn(warning);
+
+  Backlog backlog(study, *store, prepared.start, shard.value_or(Shard()));
+  if (store->damaged() > 0)
+    observer.warn("some stored parts were damaged, so their networks are computed again");
+  if (backlog.restarted() > 0) {
+    observer.warn(counted(backlog.restarted(), "network") +
+                  " must start again: store.state_limit_mb was too low to keep the final states");
+  }
+  if (backlog.size() == 0) {
+    observer.note(study.name + ": nothing to compute, every network is already stored");
+    return store;
+  }
+  observer.note(fmt::format("{}: {} of {}, {} trials to do on {}", study.name,
+                            counted(study.points(), "point"), counted(study.settings.runs(), "run"),
+                            count_text(backlog.progress().trials), hardware.description()));
+  const Progress end = simulate(study, backlog, *store, hardware, observer);
+  observer.note(fmt::format("simulated {:.0f} trials in {} ({} trials a second)", end.trials_done,
+                            duration_text(end.seconds), count_text(end.trials_done / end.seconds)));
+  return store;
+}
+
+void write_outputs(const Results& results, const Folder& folder) {
+  const Lock lock = folder.lock_outputs();
+  write_dataset(results, *make_netcdf_sink(folder.path() / "results.nc"));
+  write_tables(results, folder.path());
+}
+
+std::string describe_missing(const Results& results, const Folder& folder) {
+  const std::size_t count = folder.shard_count();
+  const auto shards = unfinished_shards(results, count);
+  std::string text = count == 1 ? "Run the study again to go on."
+                                : fmt::format("Missing or unfinished shards, of {}: {}.", count,
+                                              fmt::join(shards, ", "));
+  if (results.damaged() > 0) text += " Some stored parts are damaged, and will be computed again.";
+  return text;
+}
+
+}  // namespace
+
+PreparedStudy::PreparedStudy(Study wanted, const RunOptions& options)
+    : study(with_numerics(std::move(wanted), options.hardware)),
+      start(study, options.initial_weights) {
+  if (options.folder.empty()) return;
+  std::error_code one_is_absent;
+  if (fs::equivalent(options.folder, study.settings.text("start.results"), one_is_absent)) {
+    throw InputError("a study can't be written over the results that it starts from");
+  }
+  Folder(options.folder).check_free_for(study, options.overwrite);
+}
+
+Results run(Study study, const RunOptions& options, const Observer& observer) {
+  PreparedStudy prepared(std::move(study), options);
+  Folder folder(options.folder);
+  auto store = compute(prepared, folder, std::nullopt, options, observer);
+  Results results(std::move(prepared.study), std::move(store));
+  if (results.finished_networks() != results.study().networks()) {
+    throw std::runtime_error("some results can't be read back. " +
+                             describe_missing(results, folder));
+  }
+  if (!options.folder.empty()) write_outputs(results, folder);
+  for (const std::string& caution : cautions(results)) observer.warn(caution);
+  return results;
+}
+
+void run_shard(Study study, Shard shard, const RunOptions& options, const Observer& observer) {
+  if (shard.index < 1 || shard.index > shard.count)
+    throw InputError("shard I/N needs I from 1 to N");
+  if (options.overwrite)
+    throw InputError("a shard can't overwrite: it would delete the other shards' work");
+  Folder folder(options.folder);
+  compute(PreparedStudy(std::move(study), options), folder, shard, options, observer);
+}
+
+Results open_results(const fs::path& folder, const std::vector<std::string>& overrides) {
+  const Folder stored(folder);
+  Study study = stored.study(overrides);
+  return {std::move(study), std::make_shared<Store>(stored.parts(), Store::Access::read)};
+}
+
+Results merge(const fs::path& folder) {
+  Folder stored(folder);
+  static_cast<void>(stored.study());
+  stored.join();
+  Results results = open_results(folder);
+  if (results.finished_networks() != results.study().networks()) {
+    throw std::runtime_error(fmt::format("{} has only {} of {} networks. {}", folder.string(),
+                                         results.finished_networks(), results.study().networks(),
+                                         describe_missing(results, stored)));
+  }
+  write_outputs(results, stored);
+  return results;
+}
+
+std::vector<std::size_t> unfinished_shards(const Results& results, std::size_t count) {
+  std::set<std::size_t> shards;
+  const std::size_t networks = results.study().networks();
+  for (std::size_t network = 0; network < networks; ++network) {
+    if (!results.finished(network)) shards.insert(network % count + 1);
+  }
+  return {shards.begin(), shards.end()};
+}
+
+std::string describe_status(const fs::path& folder) {
+  const Results results = open_results(folder);
+  const Study& study = results.study();
+  double trials = 0;
+  std::size_t begun = 0;
+  for (std::size_t point = 0; point < results.points(); ++point) {
+    const PointPlan plan(study, point);
+    for (std::size_t network = point * results.runs(); network < (point + 1) * results.runs();
+         ++network) {
+      trials += plan.effort_before(results.position(network)).first;
+      if (!results.finished(network) && results.position(network) != Position()) ++begun;
+    }
+  }
+  const double all_trials = study.survey.trials * results.runs();
+  const bool finished = results.finished_networks() == study.networks();
+  return fmt::format(
+      "networks: {} of {} finished, {} under way, {} non-finite\ntrials: {:.0f} of {:.0f} "
+      "({:.0f}%)\n{}\n",
+      results.finished_networks(), study.networks(), begun, results.non_finite_networks(), trials,
+      all_trials, std::floor(100 * trials / all_trials),
+      !finished ? describe_missing(results, Folder(folder))
+      : fs::exists(folder / "results.nc")
+          ? "The study is complete."
+          : "The study is complete. `spikevote merge` writes its results.");
+}
+
+}  // namespace spikevote

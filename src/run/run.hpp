@@ -1,0 +1,47 @@
+#pragma once
+
+// The library's front door: from a study to its results.
+
+#include "run/hardware.hpp"
+#include "run/observer.hpp"
+#include "run/results.hpp"
+#include "run/start.hpp"
+#include "store/folder.hpp"
+
+namespace spikevote {
+
+struct RunOptions {
+  HardwareOptions hardware;
+  std::filesystem::path folder;  ///< If empty, nothing is written.
+  bool overwrite = false;
+  InitialWeights initial_weights;
+};
+
+/// A study that has passed every check which needs no hardware. Making one writes nothing.
+struct PreparedStudy {
+  PreparedStudy(Study wanted, const RunOptions& options);
+
+  Study study;
+  Start start;
+};
+
+/// Computes what the folder lacks, and writes results.nc and the tables.
+Results run(Study study, const RunOptions& options = {}, const Observer& observer = {});
+
+/// Computes what the folder lacks of one shard. merge() then writes the results.
+void run_shard(Study study, Shard shard, const RunOptions& options, const Observer& observer = {});
+
+/// Whatever the folder holds so far. The overrides are for the [plot] table.
+Results open_results(const std::filesystem::path& folder,
+                     const std::vector<std::string>& overrides = {});
+
+/// Writes results.nc and the tables from the parts. Throws, naming the shards, if any is missing.
+Results merge(const std::filesystem::path& folder);
+
+/// The shards, out of `count`, that have unfinished networks.
+std::vector<std::size_t> unfinished_shards(const Results& results, std::size_t count);
+
+/// What `spikevote status` prints.
+std::string describe_status(const std::filesystem::path& folder);
+
+}  // namespace spikevote

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+namespace spikevote {
+
+/// Over runs, in run order. NaN marks a missing run, which is left out.
+struct Statistics {
+  explicit Statistics(std::span<const double> values);
+
+  /// Half the width of Student's 95% interval for the mean. NaN for fewer than two runs.
+  [[nodiscard]] double margin() const;
+
+  int count = 0;
+  double mean;
+  double sd;  ///< The sample SD. NaN for fewer than two runs.
+};
+
+/// With linear interpolation between the values that aren't NaN.
+double quantile(std::span<const double> values, double probability);
+
+}  // namespace spikevote

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "run/results.hpp"
+
+namespace spikevote {
+
+/// Writes summary.csv and runs.csv into the folder, and comparisons.csv if there is a baseline.
+void write_tables(const Results& results, const std::filesystem::path& folder);
+
+}  // namespace spikevote

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "study/study.hpp"
+
+namespace spikevote {
+
+/// A hash of all that decides what a point's networks store, but for the number of blocks at the
+/// end: the parameters, the stimuli, the starting weights, the numerics and the records. Only
+/// values that differ from their defaults count, so a key added in a later version changes no
+/// identity.
+std::string point_identity(const Study& study, std::size_t point);
+
+std::vector<std::string> point_identities(const Study& study);
+
+/// How `wanted` fails to contain `stored`, as "key: old, now new". Empty if it is the same study,
+/// or one with more runs, blocks or sweep values.
+std::vector<std::string> differences(const Study& stored, const Study& wanted);
+
+}  // namespace spikevote

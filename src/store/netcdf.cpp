@@ -1,0 +1,233 @@
+// netCDF-4 is HDF5 with dimension scales and with the order of creation tracked. Writing it through
+// HDF5 spares the project libnetcdf and its dozens of dependencies.
+
+#include "store/netcdf.hpp"
+
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+#include <array>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "store/atomic_file.hpp"
+
+namespace spikevote {
+namespace {
+
+/// Raised by any HDF5 call that fails. The sink adds the file's name.
+struct Hdf5Failure {
+  int cause;
+};
+
+template <class Status>
+Status checked(Status status) {
+  if (status < 0) throw Hdf5Failure{errno};
+  return status;
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+  operator hid_t() const { return id_; }  // NOLINT(*-explicit-*)
+
+ private:
+  hid_t id_;
+};
+
+Handle text_type(std::size_t size) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type, size));
+  checked(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+Handle space_of(const std::vector<hsize_t>& shape) {
+  return Handle(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+void set_attribute(hid_t owner, const std::string& name, hid_t type, const void* value) {
+  const Handle attribute(
+      H5Acreate2(owner, name.c_str(), type, space_of({}), H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute, type, value));
+}
+
+void set_attribute(hid_t owner, const std::string& name, const std::string& text) {
+  const char* letters = text.c_str();
+  set_attribute(owner, name, text_type(H5T_VARIABLE), static_cast<const void*>(&letters));
+}
+
+void set_attribute(hid_t owner, const std::string& name, std::int64_t number) {
+  set_attribute(owner, name, H5T_NATIVE_INT64, &number);
+}
+
+/// Without time stamps, equal results make equal files.
+Handle creation_properties(hid_t kind) {
+  Handle properties(H5Pcreate(kind));
+  checked(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+  checked(H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+template <class Described>
+Handle create(hid_t file, const Described& what, hid_t type, const std::vector<hsize_t>& shape) {
+  const Handle link(H5Pcreate(H5P_LINK_CREATE));
+  checked(H5Pset_char_encoding(link, H5T_CSET_UTF8));
+  Handle dataset(H5Dcreate2(file, what.name.c_str(), type, space_of(shape), link,
+                            creation_properties(H5P_DATASET_CREATE), H5P_DEFAULT));
+  set_attribute(dataset, "units", what.unit);
+  set_attribute(dataset, "long_name", what.meaning);
+  return dataset;
+}
+
+Handle create_dimension(hid_t file, const Dimension& dimension) {
+  const auto write = [&](hid_t type, const void* values) {
+    Handle dataset = create(file, dimension, type, {dimension.size()});
+    checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    checked(H5DSset_scale(dataset, dimension.name.c_str()));
+    return dataset;
+  };
+  const auto& coordinate = dimension.coordinate;
+  if (const auto* whole = std::get_if<0>(&coordinate))
+    return write(H5T_NATIVE_INT64, whole->data());
+  if (const auto* real = std::get_if<1>(&coordinate)) return write(H5T_NATIVE_DOUBLE, real->data());
+  std::vector<const char*> texts;
+  for (const std::string& text : std::get<2>(coordinate)) texts.push_back(text.c_str());
+  return write(text_type(H5T_VARIABLE), static_cast<const void*>(texts.data()));
+}
+
+/// Fills a variable from its start, in large writes.
+class Appender {
+ public:
+  Appender(hid_t file, const Schema& schema, const Variable& variable,
+           const std::vector<Handle>& scales)
+      : item_bytes_(variable.item_bytes()),
+        type_(std::array{H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT64}.at(
+            static_cast<std::size_t>(variable.type))),
+        shape_(widened(schema.shape(variable))),
+        dataset_(create(file, variable, type_, shape_)) {
+    for (unsigned k = 0; k < shape_.size(); ++k) {
+      checked(H5DSattach_scale(dataset_, scales[variable.dimensions[k]], k));
+    }
+  }
+
+  void append(std::span<const std::byte> values) {
+    pending_.insert(pending_.end(), values.begin(), values.end());
+    if (pending_.size() >= 4'000'000) flush();
+  }
+
+  /// Writes what is pending as the largest boxes that it can be cut into.
+  void flush() {
+    for (std::span<const std::byte> rest = pending_; !rest.empty();) {
+      const hsize_t left = rest.size() / item_bytes_;
+      std::vector<hsize_t> start(shape_.size());
+      std::vector<hsize_t> count(shape_.size(), 1);
+      hsize_t items = 1;
+      bool whole_so_far = true;
+      hsize_t index = written_;
+      for (std::size_t k = shape_.size(); k-- > 0; index /= shape_[k]) {
+        start[k] = index % shape_[k];
+        if (whole_so_far) count[k] = std::min(shape_[k] - start[k], left / items);
+        items *= count[k];
+        whole_so_far = whole_so_far && count[k] == shape_[k];
+      }
+      const Handle space(H5Dget_space(dataset_));
+      checked(
+          H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+      checked(H5Dwrite(dataset_, type_, space_of(count), space, H5P_DEFAULT, rest.data()));
+      written_ += items;
+      rest = rest.subspan(items * item_bytes_);
+    }
+    pending_.clear();
+  }
+
+ private:
+  static std::vector<hsize_t> widened(const std::vector<std::size_t>& sizes) {
+    return {sizes.begin(), sizes.end()};
+  }
+
+  std::size_t item_bytes_;
+  hid_t type_;
+  std::vector<hsize_t> shape_;
+  Handle dataset_;
+  hsize_t written_ = 0;
+  std::vector<std::byte> pending_;
+};
+
+std::mutex& hdf5_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+class NetcdfSink final : public DatasetSink {
+ public:
+  explicit NetcdfSink(const std::filesystem::path& path) : path_(path), draft_(path) {
+    H5dont_atexit();  // Its clean-up crashes on a file that could not be closed.
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  }
+
+  void begin(const Schema& schema) override {
+    explained([&] {
+      const Handle properties = creation_properties(H5P_FILE_CREATE);
+      checked(
+          H5Pset_link_creation_order(properties, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+      const hid_t file =
+          file_.emplace(H5Fcreate(draft_.draft().c_str(), H5F_ACC_TRUNC, properties, H5P_DEFAULT));
+      for (const auto& attribute : schema.attributes) {
+        std::visit([&](const auto& value) { set_attribute(file, attribute.first, value); },
+                   attribute.second);
+      }
+      std::vector<Handle> scales;
+      scales.reserve(schema.dimensions.size());
+      for (const Dimension& dimension : schema.dimensions)
+        scales.push_back(create_dimension(file, dimension));
+      for (const Variable& variable : schema.variables)
+        variables_.emplace_back(file, schema, variable, scales);
+    });
+  }
+
+  void append(std::size_t variable, std::span<const std::byte> values) override {
+    explained([&] { variables_[variable].append(values); });
+  }
+
+  void end() override {
+    explained([&] {
+      for (Appender& variable : variables_) variable.flush();
+      if (file_) checked(H5Fflush(*file_, H5F_SCOPE_GLOBAL));
+    });
+    variables_.clear();
+    file_.reset();
+    draft_.commit();
+  }
+
+ private:
+  template <class Action>
+  void explained(Action action) {
+    try {
+      errno = 0;
+      action();
+    } catch (const Hdf5Failure& failure) {
+      throw std::system_error(failure.cause != 0 ? failure.cause : EIO, std::generic_category(),
+                              "can't write " + path_.string());
+    }
+  }
+
+  std::scoped_lock<std::mutex> one_thread_in_hdf5_{hdf5_mutex()};
+  std::filesystem::path path_;
+  AtomicFile draft_;
+  std::optional<Handle> file_;
+  std::vector<Appender> variables_;
+};
+
+}  // namespace
+
+std::unique_ptr<DatasetSink> make_netcdf_sink(const std::filesystem::path& path) {
+  return std::make_unique<NetcdfSink>(path);
+}
+
+}  // namespace spikevote

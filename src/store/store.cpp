@@ -1,0 +1,86 @@
+#include "store/store.hpp"
+
+#include <algorithm>
+
+namespace spikevote {
+
+namespace fs = std::filesystem;
+
+Store::Store(fs::path folder, Access access) : folder_(std::move(folder)), access_(access) {
+  std::error_code no_parts_yet;
+  for (const fs::path& path : fs::directory_iterator(folder_, no_parts_yet)) {
+    if (path.extension() != ".part") continue;
+    Part part{path, {}};
+    if (const auto index = part.read_index()) {
+      add(std::move(part), *index, false);
+    } else if (fs::exists(path)) {
+      ++damaged_;
+      if (access == Access::write) fs::remove(path);
+    }
+  }
+}
+
+std::optional<PartEntry> Store::find(const NetworkId& network) {
+  const std::scoped_lock lock(mutex_);
+  const Copy* best = settle(network);
+  return best != nullptr ? std::optional(best->entry) : std::nullopt;
+}
+
+std::optional<History> Store::read(const NetworkId& network) {
+  const std::scoped_lock lock(mutex_);
+  const Copy* best = settle(network);
+  const auto bytes = best != nullptr ? best->shelf->part.read(best->entry) : std::nullopt;
+  return bytes ? std::optional(deserialise(*bytes)) : std::nullopt;
+}
+
+std::unique_ptr<PartWriter> Store::new_part() const {
+  return std::make_unique<PartWriter>(folder_);
+}
+
+void Store::commit(PartWriter& writer) {
+  Part part = writer.commit();
+  const std::scoped_lock lock(mutex_);
+  add(std::move(part), writer.index(), true);
+  for (const PartEntry& entry : writer.index()) settle(entry.network);
+}
+
+std::size_t Store::damaged() const {
+  const std::scoped_lock lock(mutex_);
+  return damaged_;
+}
+
+void Store::add(Part part, const std::vector<PartEntry>& index, bool checked) {
+  const auto shelf = std::make_shared<Shelf>(Shelf{std::move(part), index.size()});
+  for (const PartEntry& entry : index) copies_[entry.network].push_back({entry, shelf, checked});
+}
+
+/// Keeps only the best sound copy. Every process ranks the copies alike, so no two can each delete
+/// the one that the other kept.
+const Store::Copy* Store::settle(const NetworkId& network) {
+  const auto found = copies_.find(network);
+  if (found == copies_.end()) return nullptr;
+  std::vector<Copy>& copies = found->second;
+  std::ranges::sort(copies, {}, [](const Copy& copy) {
+    return std::tie(copy.entry.position, copy.entry.has_weights, copy.shelf->part.path);
+  });
+  while (!copies.empty() && !copies.back().checked) {
+    Copy& best = copies.back();
+    best.checked = best.shelf->part.read(best.entry).has_value();
+    if (best.checked) break;
+    if (fs::exists(best.shelf->part.path)) ++damaged_;
+    release(best);
+    copies.pop_back();
+  }
+  if (copies.empty()) return nullptr;
+  std::for_each(copies.begin(), copies.end() - 1, [&](const Copy& copy) { release(copy); });
+  copies.erase(copies.begin(), copies.end() - 1);
+  return &copies.front();
+}
+
+void Store::release(const Copy& copy) const {
+  if (--copy.shelf->in_use > 0 || access_ != Access::write || !on_disk()) return;
+  std::error_code another_process_was_first;
+  fs::remove(copy.shelf->part.path, another_process_was_first);
+}
+
+}  // namespace spikevote

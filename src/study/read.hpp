@@ -1,0 +1,21 @@
+#pragma once
+
+#include "study/study.hpp"
+
+namespace spikevote {
+
+struct ReadOptions {
+  std::vector<std::string> overrides;  ///< KEY=VALUE, as `--set` takes them.
+  /// Scales the study down: at most 3 runs, and at most 5 values on a numeric axis.
+  bool quick = false;
+  /// Contents for paths that the study names, in place of files on disk.
+  std::map<std::string, std::string> files;
+};
+
+/// Reads and validates a study. Throws InputError, naming the file, line and key.
+Study read_study(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// The same for TOML in memory. Its paths are relative to the working directory.
+Study parse_study(std::string_view text, const ReadOptions& options = {});
+
+}  // namespace spikevote

@@ -1,0 +1,104 @@
+#include "study/write.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace spikevote {
+namespace {
+
+std::string toml_value(const Key& key, const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    const bool copied = key.is_path && !text->empty() && model_keys().find(key.name) != nullptr;
+    return toml_string(copied ? fmt::format("{}/{}", inputs_folder, *text) : *text);
+  }
+  if (const auto* texts = std::get_if<std::vector<std::string>>(&value)) {
+    std::vector<std::string> items(texts->size());
+    std::ranges::transform(*texts, items.begin(), toml_string);
+    return to_text(items);
+  }
+  const std::string text = to_text(value);
+  const bool looks_whole =
+      std::holds_alternative<double>(value) && text.find_first_of(".e") == std::string::npos;
+  return looks_whole ? text + ".0" : text;
+}
+
+std::string toml_value(const Assignment& change) {
+  return toml_value(known_key(split_phase(change.key).second), change.value);
+}
+
+std::string comment_on(const Key& key) {
+  std::string comment = key.meaning;
+  if (!key.unit.empty()) comment += fmt::format(" [{}]", key.unit);
+  if (!key.choices.empty()) comment += fmt::format(": {}", fmt::join(key.choices, ", "));
+  return comment;
+}
+
+/// Every key, under its table.
+std::string tables(const Parameters& parameters, const Settings& settings, bool commented) {
+  std::vector<std::pair<std::string, std::string>> bodies{{"", ""}};
+  for (const Values* values : std::initializer_list<const Values*>{&parameters, &settings}) {
+    for (const Key& key : values->table().keys()) {
+      const std::size_t dot = key.name.rfind('.');
+      const std::string table = dot == std::string::npos ? "" : key.name.substr(0, dot);
+      auto body = std::ranges::find(bodies, table, &decltype(bodies)::value_type::first);
+      if (body == bodies.end()) body = bodies.insert(body, {table, "\n[" + table + "]\n"});
+      const std::string line =
+          key.name.substr(dot + 1) + " = " + toml_value(key, (*values)[key.name]);
+      body->second += commented ? fmt::format("{:<31} # {}\n", line, comment_on(key)) : line + "\n";
+    }
+  }
+  std::string text;
+  for (const auto& [table, body] : bodies) text += body;
+  return text;
+}
+
+std::string axis_values(const Axis& axis) {
+  if (!axis.range.empty()) return axis.range;
+  std::vector<std::string> items;
+  for (const Condition& condition : axis.conditions) {
+    if (!axis.named) {
+      items.push_back(toml_value(condition.assignments.front()));
+      continue;
+    }
+    std::string item = "\n  { name = " + toml_string(to_text(condition.label));
+    for (const Assignment& change : condition.assignments) {
+      item += fmt::format(", {} = {}", toml_string(change.key), toml_value(change));
+    }
+    items.push_back(item + " }");
+  }
+  return fmt::format("[{}{}]", fmt::join(items, axis.named ? "," : ", "), axis.named ? ",\n" : "");
+}
+
+}  // namespace
+
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += code < ' ' || code == 0x7f ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
+  }
+  return quoted + '"';
+}
+
+std::string to_toml(const Study& study) {
+  std::string text = tables(study.parameters, study.settings, false);
+  for (std::size_t phase = 1; phase <= study.phase_blocks.size(); ++phase) {
+    text += fmt::format("\n[[phase]]\nblocks = {}\n", study.phase_blocks[phase - 1]);
+    for (const Assignment& change : study.phase_changes) {
+      const auto [own_phase, key] = split_phase(change.key);
+      if (own_phase == phase)
+        text += fmt::format("{} = {}\n", toml_string(key), toml_value(change));
+    }
+  }
+  if (!study.axes.empty()) text += "\n[sweep]\n";
+  for (const Axis& axis : study.axes) {
+    text += fmt::format("{} = {}\n", toml_string(axis.name), axis_values(axis));
+  }
+  return text;
+}
+
+std::string describe_keys() { return tables(Parameters(), Settings(), true); }
+
+}  // namespace spikevote
