@@ -4,3 +4,8 @@ if(SPIKEVOTE_CUDA)
 else()
   target_sources(spikevote PRIVATE no_cuda.cpp)
 endif()
+
+# The reductions and fast_divide are headers that need nothing else of Spikevote.
+add_library(reductions INTERFACE)
+target_include_directories(reductions INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/spikevote>")

@@ -24,7 +24,7 @@ __host__ __device__ inline float fast_divide(float a, float b) {
 /// a / b within 1e-15 relative. One cubic step refines the approximate reciprocal from 1e-6.
 ///
 /// That holds for 2^-1022 <= |b| <= 2^1021. A divisor above 2^1022 gives 0. A zero, subnormal or
-/// infinite divisor gives NaN. Any dividend behaves as with `/`.
+/// infinite divisor gives NaN or infinity. Any dividend behaves as with `/`.
 __host__ __device__ inline double fast_divide(double a, double b) {
 #ifdef __CUDA_ARCH__
   double reciprocal = 0;

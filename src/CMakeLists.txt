@@ -6,15 +6,26 @@ list(JOIN components "\n" components)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/model/components.hpp"
      CONTENT "#pragma once\n\n${components}\n")
 
-file(GLOB sources CONFIGURE_DEPENDS model/*.cpp cpu/*.cpp study/*.cpp store/*.cpp run/*.cpp plot/*.cpp)
-add_library(spikevote STATIC ${sources})
+# Each folder is one translation unit, since its headers cost more to compile than its code. The
+# SIMD code stands apart, because Highway compiles it once for each target.
+add_library(spikevote STATIC)
+foreach(folder model cpu study store run plot)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(spikevote PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_source_files_properties(cpu/network.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(spikevote PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 add_library(spikevote::spikevote ALIAS spikevote)
 target_include_directories(spikevote PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
   "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/spikevote>")
-target_include_directories(spikevote SYSTEM PUBLIC ${spikevote_header_folders})
+set(third_party "${PROJECT_SOURCE_DIR}/third_party")
+target_sources(spikevote PRIVATE "${third_party}/libcsv/libcsv.c")
+target_include_directories(spikevote SYSTEM PUBLIC "$<BUILD_INTERFACE:${third_party}>"
+                           PRIVATE "${TOML_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")
 target_compile_features(spikevote PUBLIC cxx_std_20)
 target_compile_options(spikevote PUBLIC ${spikevote_numerics})
 target_compile_definitions(spikevote PRIVATE
@@ -22,8 +33,8 @@ target_compile_definitions(spikevote PRIVATE
   # The engine's vectors have a size that is known when compiling.
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(spikevote PRIVATE
-  Boost::iostreams Boost::filesystem Eigen3::Eigen fmt::fmt hdf5::hdf5 hdf5::hdf5_hl hwy::hwy
-  TBB::tbb Threads::Threads ${csv_library})
+  Boost::iostreams Boost::filesystem $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hdf5::hdf5 hdf5::hdf5_hl hwy::hwy
+  TBB::tbb Threads::Threads)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Interleaves the long dependent chains of neighbouring vectors, which GCC otherwise doesn't.
   set_source_files_properties(cpu/network.cpp PROPERTIES COMPILE_OPTIONS -fschedule-insns)

@@ -1,5 +1,6 @@
 add_executable(spikevote_cli commands.cpp console.cpp main.cpp options.cpp)
 set_target_properties(spikevote_cli PROPERTIES
+  UNITY_BUILD ON INSTALL_RPATH_USE_LINK_PATH ON
   OUTPUT_NAME spikevote RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # The command takes static archives where the system has them, so that it can be copied to a machine
@@ -16,7 +17,7 @@ function(find_archives result)
   endforeach()
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
-find_archives(archives boost_program_options boost_iostreams boost_filesystem csv)
+find_archives(archives boost_program_options boost_iostreams boost_filesystem)
 find_archives(hdf5_archives hdf5_hl hdf5 sz aec z)
 
 include(CheckCSourceCompiles)

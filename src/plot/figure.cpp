@@ -1,7 +1,8 @@
 #include "plot/figure.hpp"
 
 #include <fmt/format.h>
-#include <gnuplot-iostream.h>
+#include <fmt/ranges.h>
+#include <gnuplot-iostream/gnuplot-iostream.h>
 
 #include <algorithm>
 #include <array>

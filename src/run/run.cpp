@@ -1,6 +1,7 @@
 #include "run/run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/error.hpp"
 #include "run/analysis.hpp"

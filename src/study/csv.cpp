@@ -1,7 +1,7 @@
 #include "study/csv.hpp"
 
-#include <csv.h>
 #include <fmt/format.h>
+#include <libcsv/csv.h>
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>

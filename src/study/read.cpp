@@ -57,8 +57,10 @@ class Reader {
       at(origin_of(*leaf.node), [&] { assign(leaf); });
     }
     if (const toml::node* phases = table.get("phase"); phases != nullptr && !phases->is_table()) {
-      at(origin_of(*phases),
-         [&] { set_phases(*phases, table.at_path("protocol.blocks").node() != nullptr); });
+      at(origin_of(*phases), [&] {
+        set_phases(*phases, table.contains("protocol.blocks") ||
+                                table.at_path("protocol.blocks").node() != nullptr);
+      });
     }
     if (const toml::node* sweep = table.get("sweep")) {
       at(origin_of(*sweep), [&] { add_axes(*sweep); });

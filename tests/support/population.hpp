@@ -8,21 +8,47 @@
 
 namespace spikevote::testing {
 
-using Settings = std::vector<std::pair<std::string, Value>>;
+using Changes = std::vector<std::pair<std::string, Value>>;
 
-inline Parameters parameters_with(const Settings& settings) {
+inline Parameters parameters_with(const Changes& changes) {
   Parameters parameters;
-  for (const auto& [key, value] : settings) parameters.set(key, value);
+  for (const auto& [key, value] : changes) parameters.set(key, value);
   return parameters;
 }
 
-inline Settings operator+(Settings first, const Settings& second) {
+inline Changes operator+(Changes first, const Changes& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
 
-inline Settings sizes(int inputs, int cells, int steps) {
+inline Changes sizes(int inputs, int cells, int steps) {
   return {{"input.cells", inputs}, {"neuron.cells", cells}, {"trial.duration_ms", steps}};
+}
+
+/// A table task with one row for each list of input spike probabilities, at dt = 1 ms. With
+/// `classes`, row k has class k. Without, it has the target angle k.
+inline Parameters table_task(const Changes& changes, const std::vector<std::vector<float>>& rows,
+                             bool classes = false) {
+  const auto count = static_cast<int>(rows.size());
+  Stimuli stimuli{.input_cells = static_cast<int>(rows.front().size()),
+                  .learning_rows = count,
+                  .test_rows = count};
+  for (int k = 0; k < count; ++k) {
+    stimuli.rows.push_back(static_cast<float>(k));
+    stimuli.rows.insert(stimuli.rows.end(), rows[k].begin(), rows[k].end());
+    if (classes) stimuli.classes.push_back(std::to_string(k));
+  }
+  Parameters parameters =
+      parameters_with(Changes{{"task.kind", "table"}, {"table.scale_hz", 1000}} + changes);
+  parameters.stimuli = std::make_shared<Stimuli>(std::move(stimuli));
+  return parameters;
+}
+
+/// The mean of one column over a job's trials.
+inline double mean_of(const Job& job, std::size_t column) {
+  double sum = 0;
+  for (int trial = 0; trial < job.leg.trials; ++trial) sum += job.line(trial)[column];
+  return sum / job.leg.trials;
 }
 
 inline constexpr Detail everything{

@@ -1,0 +1,5 @@
+if(SPIKEVOTE_CUDA)
+  find_package(benchmark REQUIRED)
+  add_executable(primitives primitives.cu)
+  target_link_libraries(primitives PRIVATE reductions benchmark::benchmark)
+endif()

@@ -1,0 +1,88 @@
+"""Time Spikevote and the same model in JAX on this machine, and print the table.
+
+With `--backend cpu` both are held to one core. JAX gets the best of several batch sizes and unroll
+factors, and its compile time is left out.
+"""
+
+import argparse
+import csv
+import dataclasses
+import os
+import subprocess
+import time
+
+import jax
+from jax_model import Settings, block, initial_weights, settings_from
+
+WORKLOADS = ("democratic", "lateral", "small", "large", "long", "noise", "overlap", "wide-hat")
+
+
+def jax_rate(settings: Settings, networks: int, unroll: int, trials: int) -> float:
+    """Trials a second, in the protocol's mix of 10 learning blocks to 11 tests a quarter as long."""
+    settings = dataclasses.replace(
+        settings, protocol_learning_trials=trials, protocol_test_trials=trials
+    )
+    weights = initial_weights(settings, networks)
+    seconds = {}
+    for learn in (True, False):
+        times = []
+        for repeat in range(3):  # The first compiles.
+            start = time.perf_counter()
+            weights, _ = jax.block_until_ready(
+                block(settings, learn, unroll, weights, jax.random.key(repeat))
+            )
+            times.append(time.perf_counter() - start)
+        seconds[learn] = min(times[1:])
+    return networks * trials * 12.75 / (10 * seconds[True] + 2.75 * seconds[False])
+
+
+def jax_choices(settings: Settings, on_gpu: bool, thorough: bool) -> list[tuple[int, int]]:
+    """Batch sizes and unroll factors to try. Larger networks get smaller batches."""
+    size = settings.trial_duration_ms * settings.neuron_cells / (128 * 256)
+    if not on_gpu:
+        return [(1, 1), (8, 1), (8, 4)]
+    choices = [(4096, 16), (1024, 16), (4096, 4), (4096, 127)] if thorough else [(4096, 16)]
+    return [(round(networks / size), unroll) for networks, unroll in choices]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default="build/spikevote")
+    parser.add_argument("--backend", choices=("cuda", "cpu"), default="cuda")
+    parser.add_argument("--only", action="append", choices=WORKLOADS)
+    parser.add_argument(
+        "--thorough", action="store_true", help="try more settings for JAX on the GPU"
+    )
+    options = parser.parse_args()
+    on_gpu = options.backend == "cuda"
+    if not on_gpu:
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    jax.config.update("jax_platforms", options.backend)
+
+    names = options.only or (WORKLOADS if on_gpu else WORKLOADS[:2])
+    command = [
+        options.program,
+        "bench",
+        "--backend",
+        options.backend,
+        *(f"--only={name}" for name in names),
+    ]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    rows = list(csv.DictReader(output.splitlines()))
+    print(f"{rows[0]['hardware']}, JAX {jax.__version__}\n")
+    print("| workload | Spikevote | JAX | ratio | JAX's batch, unroll |\n|---|---|---|---|---|")
+    for row in rows:
+        settings = settings_from(row["settings"].split())
+        theirs, networks, unroll = max(
+            (jax_rate(settings, networks, unroll, 16), networks, unroll)
+            for networks, unroll in jax_choices(settings, on_gpu, options.thorough)
+        )
+        ours = float(row["trials_per_second"])
+        print(
+            f"| {row['workload']} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f} | {networks}, {unroll} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS module.cpp)
+target_link_libraries(_core PRIVATE spikevote)
+
+# The wheel carries every shared library but the C and C++ runtimes. Unlike a RUNPATH, an RPATH also
+# serves those libraries' own needs.
+set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib" INSTALL_RPATH_USE_LINK_PATH OFF)
+set_target_properties(spikevote_cli PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH OFF)
+target_link_options(_core PRIVATE LINKER:--disable-new-dtags LINKER:--as-needed LINKER:--exclude-libs,ALL)
+target_link_options(spikevote_cli PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS _core LIBRARY DESTINATION . COMPONENT python)
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES
+    MODULES "$<TARGET_FILE:_core>" EXECUTABLES "$<TARGET_FILE:spikevote_cli>"
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so"
+    RESOLVED_DEPENDENCIES_VAR libraries)
+  foreach(library ${libraries})
+    cmake_path(GET library FILENAME name)
+    file(REAL_PATH "${library}" contents)
+    file(INSTALL "${contents}" DESTINATION "${CMAKE_INSTALL_PREFIX}/lib" RENAME "${name}")
+  endforeach()
+]] COMPONENT python)

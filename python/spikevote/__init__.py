@@ -1,0 +1,8 @@
+"""Spiking populations that learn from reward. See `run`, `run_batch` and `load`."""
+
+from ._core import InputError, devices
+from ._core import version as __version__
+from ._run import load, run, run_batch
+from ._study import Stimuli
+
+__all__ = ["InputError", "Stimuli", "__version__", "devices", "load", "run", "run_batch"]

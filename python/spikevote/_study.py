@@ -1,0 +1,76 @@
+"""From Python values to the text that the C++ library reads."""
+
+import csv
+import hashlib
+import io
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._core import InputError
+
+
+@dataclass(frozen=True)
+class Stimuli:
+    """Arrays in place of a file, as the value of "table.file" or "table.test_file".
+
+    `inputs` is [stimulus, input cell]. Give either `labels` or `target_rad`, one for each stimulus.
+    """
+
+    inputs: ArrayLike
+    labels: ArrayLike | None = None
+    target_rad: ArrayLike | None = None
+
+    def to_csv(self) -> str:
+        if (self.labels is None) == (self.target_rad is None):
+            raise InputError("Stimuli needs either labels or target_rad")
+        inputs = np.asarray(self.inputs, dtype=float)
+        targets = np.asarray(self.target_rad if self.labels is None else self.labels)
+        if inputs.ndim != 2 or targets.shape != inputs.shape[:1]:
+            raise InputError(
+                f"Stimuli needs a matrix and a target for each of its rows, not the shapes {inputs.shape} and {targets.shape}"
+            )
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(["target_rad" if self.labels is None else "label", *range(inputs.shape[1])])
+        writer.writerows(
+            [target, *row] for target, row in zip(targets.tolist(), inputs.tolist(), strict=True)
+        )
+        return text.getvalue()
+
+
+@dataclass
+class StudyWriter:
+    """Writes TOML with inline tables, which keeps the order of a sweep's axes."""
+
+    files: dict[str, str] = field(default_factory=dict)
+
+    def document(self, study: Mapping[str, object]) -> str:
+        return "\n".join(self._pairs(study))
+
+    def value(self, value: object) -> str:
+        if isinstance(value, Stimuli):
+            text = value.to_csv()
+            value = f"stimuli-{hashlib.sha256(text.encode()).hexdigest()[:8]}.csv"
+            self.files[value] = text
+        if isinstance(value, str | os.PathLike):
+            return json.dumps(os.fspath(value), ensure_ascii=False)
+        if isinstance(value, bool | np.bool_):
+            return "true" if value else "false"
+        if isinstance(value, int | float | np.integer | np.floating):
+            return str(value)
+        if isinstance(value, Mapping):
+            return "{" + ", ".join(self._pairs(value)) + "}"
+        if hasattr(value, "__array__"):
+            array = np.asarray(value)
+            return self.value(array[()] if array.ndim == 0 else list(array))
+        if isinstance(value, Iterable):
+            return "[" + ", ".join(map(self.value, value)) + "]"
+        raise InputError(f"{value!r} can't stand in a study")
+
+    def _pairs(self, table: Mapping[str, object]) -> list[str]:
+        return [f"{self.value(str(key))} = {self.value(value)}" for key, value in table.items()]

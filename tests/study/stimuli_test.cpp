@@ -1,0 +1,67 @@
+#include <gmock/gmock.h>
+
+#include "model/error.hpp"
+#include "study/csv.hpp"
+#include "study/stimuli_file.hpp"
+
+namespace spikevote {
+namespace {
+
+Stimuli stimuli_from(std::string_view text) { return read_stimuli({"t.csv", text}, std::nullopt); }
+
+TEST(Stimuli, FilesAsPeopleSaveThemReadAlike) {
+  const Stimuli clean = stimuli_from("a,label,b\n1,10,2\n0,9,4.5\n");
+  EXPECT_THAT(clean.classes, ::testing::ElementsAre("9", "10"));
+  EXPECT_THAT(clean.rows, ::testing::ElementsAre(1, 1, 2, 0, 0, 4.5));
+  for (const char* text :
+       {"a,label,b\r\n1,10,2\r\n0,9,4.5", "a,label,b\r1,10,2\r0,9,4.5\r",
+        "\xEF\xBB\xBF\"a\",\"label\",\"b\"\n\"1\",\"10\",\"2\"\n\"0\",\"9\",\"4.5\"\n",
+        "\na, Label ,b\n\n 1 , 10,2\n,,\n0,9,45e-1\n\n", ",a,label,b\n0,1.0,10.0,2\n1,0,9.0,+4.5\n",
+        "a,label,b,,\n1,10,2,,\n0,9,4.5,,\n"}) {
+    EXPECT_EQ(stimuli_from(text).digest, clean.digest) << text;
+  }
+}
+
+TEST(Stimuli, RefusalsNameTheRowAndColumn) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"label,a\r\n\r\nx,1\r\ny,oops", R"(t.csv: row 4, column 2 ("a"): "oops" is not a number)"},
+      {"label,a\nx,-1", "row 2, column 2"},
+      {"label,a\nx,nan", "row 2, column 2"},
+      {"label,a\nx,", "row 2, column 2"},
+      {"label,a\n,1", "is not a label"},
+      {"target_rad,a\nnorth,1", "is not an angle"},
+      {"label,a\nx,\"0,5\"", "decimal point"},
+      {"label,a\nx,0,5", "decimal comma"},
+      {"label;a\nx;0,5", "separator must be a comma"},
+      {"label\ta\nx\t1", "separator must be a comma"},
+      {"label,a,b\nx,1", "row 2: it has 2 cells"},
+      {"a,b\n1,2", "\"label\" or \"target_rad\""},
+      {"label,a\n", "at least one stimulus"},
+      {"label,a\n\"x,1\n", "quote"},
+      {"label,a\ncaf\xE9,1\n", "UTF-8"},
+  };
+  for (const auto& [text, message] : cases) {
+    EXPECT_THAT([&text = text] { stimuli_from(text); },
+                ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(message)))
+        << text;
+  }
+}
+
+TEST(Stimuli, ATestFileSharesTheClassesAndColumns) {
+  const StimuliFile learning{"a.csv", "label,p\ncat,1\ndog,2"};
+  const Stimuli both = read_stimuli(learning, StimuliFile{"b.csv", "label,p\ndog,3"});
+  EXPECT_THAT(both.rows, ::testing::ElementsAre(0, 1, 1, 2, 1, 3));
+  EXPECT_EQ(both.first_test_row, 2);
+  EXPECT_EQ(both.test_rows, 1);
+  EXPECT_THROW(read_stimuli(learning, StimuliFile{"b.csv", "label,p\nfox,3"}), InputError);
+  EXPECT_THROW(read_stimuli(learning, StimuliFile{"b.csv", "label,q\ndog,3"}), InputError);
+}
+
+TEST(Csv, UsersTextStaysText) {
+  EXPECT_EQ(csv_text("plain_name"), "plain_name");
+  EXPECT_EQ(csv_text("a, \"b\""), "\"a, \"\"b\"\"\"");
+  EXPECT_EQ(csv_text("=1+1"), "'=1+1");
+}
+
+}  // namespace
+}  // namespace spikevote
