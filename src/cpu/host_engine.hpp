@@ -1,10 +1,12 @@
 #pragma once
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
 #include "cpu/engine.hpp"
 
@@ -70,7 +72,11 @@ template <class Synapses>
 class HostEngine final : public Engine {
  public:
   explicit HostEngine(int threads)
-      : threads_(threads > 0 ? threads : tbb::this_task_arena::max_concurrency()) {}
+      : threads_(threads > 0 ? threads : tbb::this_task_arena::max_concurrency()) {
+    if (threads_ > tbb::this_task_arena::max_concurrency()) {
+      more_than_cores_.emplace(tbb::global_control::max_allowed_parallelism, threads_);
+    }
+  }
 
   [[nodiscard]] std::string backend() const override { return Synapses::backend; }
   [[nodiscard]] std::string description() const override {
@@ -99,6 +105,7 @@ class HostEngine final : public Engine {
 
  private:
   int threads_;
+  std::optional<tbb::global_control> more_than_cores_;
 };
 
 }  // namespace spikevote::cpu

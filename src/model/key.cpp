@@ -17,8 +17,13 @@ constexpr std::array type_names{"true or false", "an integer",         "a number
                                 "a string",      "a list of integers", "a list of strings"};
 
 [[noreturn]] void refuse(const Key& key, std::string_view wanted, const Value& value) {
-  const bool is_text = std::holds_alternative<std::string>(value);
-  const auto shown = is_text ? fmt::format("\"{}\"", to_text(value)) : to_text(value);
+  std::string shown = to_text(value);
+  if (std::holds_alternative<std::string>(value)) shown = '"' + shown + '"';
+  // Or else the message could be that an integer is wanted, not 2.
+  if (std::holds_alternative<double>(value) && value.index() != key.fallback.index() &&
+      shown.find_first_not_of("-0123456789") == std::string::npos) {
+    shown += ".0";
+  }
   throw KeyError({key.name}, fmt::format("\"{}\" must be {}, not {}", key.name, wanted, shown));
 }
 
@@ -83,12 +88,8 @@ Value checked(const Key& key, Value value) {
       std::holds_alternative<std::vector<std::string>>(key.fallback)) {
     return std::vector<std::string>();  // An empty list has no type of its own.
   }
-  if (value.index() != key.fallback.index()) {
-    const auto* number = std::get_if<double>(&value);
-    const bool looks_whole = number != nullptr && *number == std::floor(*number);
-    refuse(key, type_names.at(key.fallback.index()),
-           looks_whole ? Value(fmt::format("{:.1f}", *number)) : value);
-  }
+  if (value.index() != key.fallback.index())
+    refuse(key, type_names.at(key.fallback.index()), value);
   if (auto* number = std::get_if<double>(&value)) {
     check_number(key, *number, value);
     *number += 0.0;  // -0 and 0 are one setting.

@@ -39,8 +39,8 @@ std::string submit_job(const fs::path& folder, const std::string& name, const st
   return match[1];
 }
 
-std::string command_line(const fs::path& program, std::vector<std::string> words,
-                         const std::vector<std::string>& more) {
+std::string job_command(const fs::path& program, std::vector<std::string> words,
+                        const std::vector<std::string>& more) {
   words.insert(words.begin(), program.string());
   words.insert(words.end(), more.begin(), more.end());
   return shell_line(words);
@@ -64,9 +64,9 @@ void submit(Study study, const RunOptions& run_options, const SubmitOptions& opt
   std::vector<std::string> wait;
   if (!shards.empty()) {
     const std::string command =
-        command_line(options.program,
-                     {"run", Folder(folder).study_file().string(), "--out", folder.string()},
-                     options.run_arguments) +
+        job_command(options.program,
+                    {"run", Folder(folder).study_file().string(), "--out", folder.string()},
+                    options.run_arguments) +
         fmt::format(" --shard \"$SLURM_ARRAY_TASK_ID\"/{}", options.shards);
     const std::string array = shards.size() == options.shards
                                   ? fmt::format("1-{}", options.shards)
@@ -78,7 +78,7 @@ void submit(Study study, const RunOptions& run_options, const SubmitOptions& opt
     wait = {"--dependency=afterany:" + job};
   }
   const std::string command =
-      command_line(options.program, {"merge", folder.string()}, options.merge_arguments);
+      job_command(options.program, {"merge", folder.string()}, options.merge_arguments);
   observer.note(fmt::format("submitted job {}: the merge",
                             submit_job(folder, "merge", command, wait, options.sbatch_arguments)));
 }

@@ -48,7 +48,7 @@ void for_each_csv_row(
     text.remove_prefix(bom.size());
 
   csv_parser parser{};
-  csv_init(&parser, CSV_STRICT_FINI | CSV_REPALL_NL);
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
   Rows rows;
   std::size_t row = 0;
@@ -63,7 +63,9 @@ void for_each_csv_row(
       ++row;
       if (!std::ranges::all_of(cells, &std::string::empty)) action(row, cells);
     }
-    if (!sound) throw InputError(fmt::format("{}: row {}: a quote is never closed", name, row + 1));
+    if (!sound)
+      throw InputError(
+          fmt::format("{}: row {}: a quote is out of place, or never closed", name, row + 1));
   }
 }
 

@@ -1,0 +1,106 @@
+"""A real one-node Slurm, on the loopback address."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from command import TINY, assert_same_bits, run, spikevote
+
+pytestmark = pytest.mark.skipif(
+    os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs Slurm installed, and root"
+)
+
+CONFIGURATION = """
+ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmctldPort={ports[0]}
+SlurmdPort={ports[1]}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+AuthInfo=socket={folder}/munge.socket
+SlurmUser=root
+StateSaveLocation={folder}
+SlurmdSpoolDir={folder}
+SlurmctldPidFile={folder}/controller.pid
+SlurmdPidFile={folder}/node.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SlurmdParameters=config_overrides
+NodeName=node NodeAddr=127.0.0.1 NodeHostname={host} CPUs=2
+PartitionName=main Nodes=node Default=YES
+"""
+
+
+def slurm(*words):
+    return subprocess.run(words, capture_output=True, text=True).stdout.strip()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline, slurm("squeue")
+        time.sleep(0.2)
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        with (
+            socket.create_server(("127.0.0.1", 0)) as first,
+            socket.create_server(("127.0.0.1", 0)) as second,
+        ):
+            ports = [server.getsockname()[1] for server in (first, second)]
+        host = socket.gethostname().split(".")[0]
+        Path(folder, "slurm.conf").write_text(
+            CONFIGURATION.format(host=host, ports=ports, folder=folder)
+        )
+        Path(folder, "munge.key").write_bytes(os.urandom(64))
+        monkeypatch.setenv("SLURM_CONF", f"{folder}/slurm.conf")
+        files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
+        daemons = [
+            subprocess.Popen(
+                ["munged", "--foreground", "--force", f"--socket={folder}/munge.socket", *files]
+            )
+        ]
+        try:
+            wait_until(Path(folder, "munge.socket").exists)
+            daemons += [
+                subprocess.Popen(["slurmctld", "-D"]),
+                subprocess.Popen(["slurmd", "-D", "-N", "node"]),
+            ]
+            wait_until(lambda: slurm("sinfo", "--noheader", "--format=%T") == "idle")
+            yield
+        finally:
+            for daemon in reversed(daemons):
+                daemon.terminate()
+                daemon.wait()
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_cancelled_task_is_submitted_again_and_the_bits_are_the_same():
+    run(TINY + "record.weights = 'final'\nsweep.seed = [1, 2]", out="single")
+    folder = 'it\'s "my" $résults'
+    submit = ["submit", "study.toml", "--out", folder, "--shards", "3", "--threads", "1"]
+
+    array, merge = re.findall(
+        r"job (\d+)", spikevote(*submit, "--hold", "--", "--time", "7").stderr
+    )
+    assert set(slurm("squeue", "--noheader", "--format=%l").split()) == {"7:00"}
+    slurm("scancel", f"{array}_2")
+    slurm("scontrol", "release", f"{array},{merge}")
+    wait_until(lambda: not slurm("squeue", "--noheader"))
+    assert "shards, of 3: 2." in Path(folder, f"slurm/merge-{merge}.out").read_text()
+
+    assert "shards 2 of 3" in spikevote(*submit).stderr
+    wait_until(lambda: not slurm("squeue", "--noheader"))
+    assert_same_bits(folder, "single")
+    assert "sbatch failed" in spikevote(*submit, "--partition=nowhere", status=1).stderr

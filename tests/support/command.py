@@ -1,0 +1,57 @@
+"""Running the command, and reading what it stores."""
+
+import csv
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import xarray as xr
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("SPIKEVOTE_PROGRAM", str(ROOT / "build/spikevote"))
+
+TINY = """
+runs = 3
+protocol = { blocks = 2, learning_trials = 8, test_trials = 6 }
+trial.duration_ms = 20
+input.cells = 12
+neuron.cells = 10
+"""
+
+
+def spikevote(*words, status=0, **options):
+    result = subprocess.run([PROGRAM, *map(str, words)], capture_output=True, text=True, **options)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def run(text, *words, out="out", status=0, plots=False, **options):
+    """Run a study given as text, in the working directory."""
+    Path("study.toml").write_text(text)
+    flags = [] if plots else ["--no-plots"]
+    return spikevote("run", "study.toml", "--out", out, *flags, *words, status=status, **options)
+
+
+def results(folder="out"):
+    return xr.load_dataset(Path(folder) / "results.nc")
+
+
+def table(name="summary.csv", folder="out"):
+    with (Path(folder) / name).open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def assert_same_bits(first, second):
+    for name in ("summary.csv", "runs.csv"):
+        assert (Path(first) / name).read_bytes() == (Path(second) / name).read_bytes()
+    xr.testing.assert_equal(results(first), results(second))
+
+
+def trials_simulated(result):
+    lines = [line for line in result.stderr.splitlines() if line.startswith("simulated")]
+    return sum(int(line.split()[1]) for line in lines)
+
+
+HAS_GPU = "takes cuda" in spikevote("devices").stdout
+needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="no GPU")
