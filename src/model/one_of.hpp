@@ -25,20 +25,22 @@ class OneOf {
     return {{Kinds::name, Kinds::keys()}...};
   }
 
-  /// Calls `action` with the held rule or task.
+  /// Calls `action` with the held rule or task, and doesn't touch this object afterwards.
   template <class Action>
   SPIKEVOTE_INLINE void visit(Action action) const {
-    (call(std::get_if<Kinds>(&held_), action), ...);
+    static_cast<void>((call(std::get_if<Kinds>(&held_), action) || ...));
   }
   template <class Action>
   SPIKEVOTE_INLINE void visit(Action action) {
-    (call(std::get_if<Kinds>(&held_), action), ...);
+    static_cast<void>((call(std::get_if<Kinds>(&held_), action) || ...));
   }
 
  private:
   template <class Kind, class Action>
-  SPIKEVOTE_INLINE static void call(Kind* kind, Action& action) {
-    if (kind != nullptr) action(*kind);
+  SPIKEVOTE_INLINE static bool call(Kind* kind, Action& action) {
+    if (kind == nullptr) return false;
+    action(*kind);
+    return true;
   }
 
   template <class First, class... Rest>

@@ -51,6 +51,8 @@ inline constexpr const char* sequential_palette =
 inline constexpr const char* diverging_palette =
     "set palette defined (0 '#2166ac', 1 '#92c5de', 2 '#f7f7f7', 3 '#f4a582', 4 '#b2182b')\n";
 
+inline constexpr const char* colour_bar_style = "set style fill solid 1 border\nset rmargin 5\n";
+
 /// Such as "error (rad)". A unit of "1" is left out.
 std::string with_unit(std::string_view meaning, std::string_view unit);
 

@@ -90,7 +90,7 @@ Scale::Scale(const Axis& axis, std::string name)
   // A list that spans much, with most of its values at the low end, is a log range written out.
   const double last = at(order_.size() - 1);
   const bool looks_logarithmic =
-      axis.range.empty() && last >= 16 * at(0) && at((order_.size() - 1) / 2) <= last / 4;
+      axis.range.empty() && last >= 8 * at(0) && at((order_.size() - 1) / 2) <= last / 4;
   logarithmic_ = numeric() && at(0) > 0 && (axis.logarithmic || looks_logarithmic);
 }
 
@@ -123,11 +123,19 @@ std::string Scale::setup() const {
   }
   if (!logarithmic_) return text;
   text += fmt::format("set logscale {0}\nset format {0} '%g'\n", name_);
-  if (at(order_.size() - 1) >= 100 * at(0)) return text;
+  const double low = edge(0);
+  const double high = edge(order_.size());
+  if (high >= 100 * low) return text;
   // Under two decades, the powers of ten are too few to read the axis by.
+  if (high < 3 * low)
+    return text + fmt::format("set {}tics ({:.3e}, {:.3e})\n", name_, at(0), at(order_.size() - 1));
+  const std::vector<double> multiples =
+      high < 20 * low ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0, 3.0};
   std::vector<std::string> tics;
-  for (const std::size_t rank : spread(axis_, 5))
-    tics.push_back(fmt::format("'{0:.3g}' {0:.7e}", at(rank)));
+  for (int decade = static_cast<int>(std::floor(std::log10(low))); decade < std::log10(high);
+       ++decade) {
+    for (const double multiple : multiples) tics.push_back(fmt::format("{}e{}", multiple, decade));
+  }
   return text + fmt::format("set {}tics ({})\n", name_, fmt::join(tics, ", "));
 }
 

@@ -199,10 +199,8 @@ class Painter {
               if (results_.saturated(point)) saturated.push_back({across.at(i), up.at(j)});
             }
           }
-          std::string setup =
-              across.setup() + up.setup() + sequential_palette +
-              fmt::format("set style fill solid 1 border\nunset rmargin\nset cblabel {}\n",
-                          plot::quoted(quantity.label));
+          std::string setup = across.setup() + up.setup() + sequential_palette + colour_bar_style +
+                              fmt::format("set cblabel {}\n", plot::quoted(quantity.label));
           if (level.low == level.high) {
             extent_.add(level.low);
             setup += fmt::format(

@@ -40,7 +40,7 @@ Panel image_of(const Eigen::Ref<const RowMajor>& matrix) {
                : "using 1:2:3 with image";
   return {.setup = set_range("x", -0.5, static_cast<double>(matrix.cols()) - 0.5) +
                    set_range("y", -0.5, static_cast<double>(matrix.rows()) - 0.5) +
-                   "unset rmargin\n",
+                   colour_bar_style,
           .layers = {{pixels, style, ""}}};
 }
 

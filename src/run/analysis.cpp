@@ -99,7 +99,7 @@ std::vector<std::string> cautions(const Results& results) {
                                                    what, points.size(), first));
   };
   note(&Results::saturated,
-       "saturate (a mean rate of 200 Hz or more, or a spike at every second step)");
+       "saturate (a mean rate of 100 Hz or more, or a spike at every second step)");
   note(&Results::silent, "fall silent (under one spike a trial from all of them)");
   if (results.non_finite_networks() > 0) {
     all.push_back(counted(results.non_finite_networks(), "network") +

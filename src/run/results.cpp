@@ -47,7 +47,7 @@ void Results::load(std::size_t point, int run) {
 void Results::assess(std::size_t point) {
   const std::vector<Stage> stages = study_.stages(point);
   const Parameters& sizes = stages.front().parameters;
-  const double saturation_hz = std::min(200.0, 500 / sizes.dt_ms());
+  const double saturation_hz = std::min(100.0, 500 / sizes.dt_ms());
   const double silence_hz = 1000 / (sizes.real("trial.duration_ms") * sizes.count("neuron.cells"));
   saturated_.push_back(false);
   silent_.push_back(false);

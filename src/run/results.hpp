@@ -38,7 +38,7 @@ class Results {
   [[nodiscard]] const std::set<std::string>& backends() const { return backends_; }
   [[nodiscard]] std::size_t damaged() const { return store_->damaged(); }
 
-  /// Whether the mean rate reaches 200 Hz, or a spike at every second step, in any test.
+  /// Whether the mean rate reaches 100 Hz, or a spike at every second step, in any test.
   [[nodiscard]] bool saturated(std::size_t point) const { return saturated_[point]; }
   /// Whether the whole population averages under one spike a window in any test.
   [[nodiscard]] bool silent(std::size_t point) const { return silent_[point]; }

@@ -60,7 +60,7 @@ const KeyTable& study_keys() {
        {0, 1e9},
        "the test trials to trace, counted from 0",
        {}},
-      real_key("store.state_limit_mb", 1024, "MB", non_negative,
+      real_key("store.state_limit_mb", 256, "MB", non_negative,
                "final states are kept, for going on later, if together they fit this"),
       real_key("store.checkpoint_s", 20, "s", non_negative, "time between checkpoints"),
       real_key("analysis.criterion", 0.9, "", any_value, "test reward that counts as learned"),

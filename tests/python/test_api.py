@@ -1,5 +1,6 @@
 """The installed Python package."""
 
+import importlib.metadata
 import signal
 import subprocess
 import sys
@@ -101,6 +102,7 @@ def test_the_package_has_the_command_the_presets_and_its_libraries():
     program = Path(sys.executable).parent / "spikevote"
     subprocess.run([program, "examples", "."], check=True)
     subprocess.run([program, "run", "experiments/digits/digits.toml", "--dry-run"], check=True)
+    assert spikevote.__version__ == importlib.metadata.version("spikevote")
     package = Path(spikevote.__file__).parent
     assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
     linked = subprocess.check_output(
