@@ -18,7 +18,7 @@ WORKLOADS = ("democratic", "lateral", "small", "large", "long", "noise", "overla
 
 
 def jax_rate(settings: Settings, networks: int, unroll: int, trials: int) -> float:
-    """Trials a second, in the protocol's mix of 10 learning blocks to 11 tests a quarter as long."""
+    """Trials a second, in the protocol's mix: 10 learning blocks to 11 quarter-length tests."""
     settings = dataclasses.replace(
         settings, protocol_learning_trials=trials, protocol_test_trials=trials
     )
@@ -78,10 +78,8 @@ def main() -> None:
             for networks, unroll in jax_choices(settings, on_gpu, options.thorough)
         )
         ours = float(row["trials_per_second"])
-        print(
-            f"| {row['workload']} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f} | {networks}, {unroll} |",
-            flush=True,
-        )
+        cells = f"{ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f} | {networks}, {unroll}"
+        print(f"| {row['workload']} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

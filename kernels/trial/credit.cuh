@@ -12,7 +12,7 @@ __device__ void filter_pair(__half2* pair, int steps, Filter filter) {
   constexpr int stride = Direction * warp_threads / 2;
   if (Direction < 0) pair -= (steps - 1) * stride;
   float2 trace{};
-  const auto filtered = [&](__half2 values) {
+  const auto filtered = [&](const __half2& values) {
     const float first = filter(trace.x, __low2float(values));
     return __floats2half2_rn(first, filter(trace.y, __high2float(values)));
   };

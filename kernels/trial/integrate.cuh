@@ -91,14 +91,7 @@ class Membranes {
 #pragma unroll 1
     for (int ahead = begin; ahead < end; ahead += chunk_steps) {
       const int count = general ? min(chunk_steps, end - ahead) : chunk_steps;
-      for_each_cell([&](Own& own, int cell) {
-        const float* values = drive.of(cell) + ahead * warp_threads;
-#pragma unroll
-        for (int k = 0; k < chunk_steps; ++k)
-          own.drive_mv[k] = k < count ? values[k * warp_threads] : 0;
-      });
-      __syncwarp();  // On chip, this warp's activity is about to overwrite its drive.
-
+      fetch_drive(drive, ahead, count);
 #pragma unroll
       for (int k = 0; k < chunk_steps; ++k) {
         if (k >= count) break;
@@ -117,6 +110,16 @@ class Membranes {
         });
       }
     }
+  }
+
+  __device__ void fetch_drive(Tiles<float> drive, int ahead, int count) {
+    for_each_cell([&](Own& own, int cell) {
+      const float* values = drive.of(cell) + ahead * warp_threads;
+#pragma unroll
+      for (int k = 0; k < chunk_steps; ++k)
+        own.drive_mv[k] = k < count ? values[k * warp_threads] : 0;
+    });
+    __syncwarp();  // On chip, this warp's activity is about to overwrite its drive.
   }
 
   /// Step k of the chunk that starts at `first_step`.

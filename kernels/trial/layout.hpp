@@ -79,7 +79,7 @@ struct Layout {
   /// Takes more near memory, up to a total of `budget`, where that saves time.
   void grow(std::size_t budget) {
     // Room for the spike lists if one input in 20 spikes at each step.
-    const std::size_t list_bytes = round_up<std::size_t>(list_entries * entry_bytes() / 9, 16);
+    const auto list_bytes = round_up<std::size_t>(list_entries * entry_bytes() / 9, 16);
     const std::size_t longer_drive = work + std::size_t{8} * drive_steps * stride;
     if (placement != Placement::on_chip && longer_drive + list_bytes <= budget) {
       drive_steps *= 2;

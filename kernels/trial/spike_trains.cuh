@@ -58,7 +58,7 @@ class InputDraw {
   __device__ void finish_busy_inputs() const {
     namespace cg = cooperative_groups;
     const auto tile = cg::tiled_partition<tile_threads>(cg::this_thread_block());
-    const auto rank = static_cast<int>(tile.thread_rank());
+    const auto rank = thread_index() % tile_threads;
 #pragma unroll 1
     for (int i = thread_index() / tile_threads; i < control().busy_input_count;
          i += block_threads() / tile_threads) {

@@ -32,7 +32,8 @@ class Stimuli:
         targets = np.asarray(self.target_rad if self.labels is None else self.labels)
         if inputs.ndim != 2 or targets.shape != inputs.shape[:1]:
             raise InputError(
-                f"Stimuli needs a matrix and a target for each of its rows, not the shapes {inputs.shape} and {targets.shape}"
+                f"Stimuli needs a matrix and a target for each of its rows, "
+                f"not the shapes {inputs.shape} and {targets.shape}"
             )
         text = io.StringIO()
         writer = csv.writer(text)

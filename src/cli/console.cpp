@@ -71,7 +71,7 @@ void Console::clear_progress() {
   if (std::exchange(progress_shown_, false)) fmt::print(stderr, "\r\033[K");
 }
 
-void Console::show_points(const Results& results, const std::filesystem::path& folder) {
+void Console::show_points(const Results& results, const std::filesystem::path& folder) const {
   const plot::PointTable table(results);
   if (quiet_ || table.points.empty()) return;
   std::vector<std::size_t> widths(table.rows.front().size());

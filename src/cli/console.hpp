@@ -16,7 +16,7 @@ class Console {
 
   void note(const std::string& text);
   void warn(const std::string& text);
-  void show_points(const Results& results, const std::filesystem::path& folder);
+  void show_points(const Results& results, const std::filesystem::path& folder) const;
 
  private:
   void show_progress(const Progress& now);

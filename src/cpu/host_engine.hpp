@@ -47,7 +47,8 @@ class HostBatch final : public Batch {
     if (job.leg.independent()) {
       // When the networks are few, their test trials keep the other threads busy.
       const auto slices = std::min(
-          trials, divide_up<std::int64_t>(arena_.max_concurrency(), std::int64_t(job_count)));
+          trials,
+          divide_up<std::int64_t>(arena_.max_concurrency(), static_cast<std::int64_t>(job_count)));
       std::atomic<std::uint32_t> non_finite = 0;
       tbb::parallel_for(std::int64_t{0}, slices, [&](std::int64_t slice) {
         Memory own = memory;

@@ -30,6 +30,7 @@ inline constexpr float rounder = 0x1.8p23F;
 /// (2^f - 1) / f for |f| <= 1/2.
 template <class V>
 SPIKEVOTE_INLINE V exp2_slope(V f) {
+  // NOLINTNEXTLINE(modernize-use-std-numbers): the fit moves it off log 2
   return polynomial(f, 0.6931471F, 0.24022351F, 0.055505004F, 0.009666245F, 0.0013333538F);
 }
 

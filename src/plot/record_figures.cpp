@@ -21,8 +21,8 @@ Eigen::Map<const RowMajor> matrix_of(const Array& array) {
 
 /// The matrix as an image with its columns along x, averaged down to at most 256 pixels a side.
 Panel image_of(const Eigen::Ref<const RowMajor>& matrix) {
-  const Eigen::Index tall = divide_up<Eigen::Index>(matrix.rows(), 256);
-  const Eigen::Index wide = divide_up<Eigen::Index>(matrix.cols(), 256);
+  const auto tall = divide_up<Eigen::Index>(matrix.rows(), 256);
+  const auto wide = divide_up<Eigen::Index>(matrix.cols(), 256);
   const bool one_line = matrix.rows() == 1 || matrix.cols() == 1;  // An image needs two of each.
   Rows pixels;
   for (Eigen::Index i = 0; i < matrix.rows(); i += tall) {
@@ -42,6 +42,13 @@ Panel image_of(const Eigen::Ref<const RowMajor>& matrix) {
                    set_range("y", -0.5, static_cast<double>(matrix.rows()) - 0.5) +
                    colour_bar_style,
           .layers = {{pixels, style, ""}}};
+}
+
+Rows by_offset(const Array& profile) {
+  Rows rows;
+  double offset = -std::floor(static_cast<double>(profile.values.size()) / 2);
+  for (const float value : profile.values) rows.push_back({offset++, value});
+  return rows;
 }
 
 Figure profile_figure(const Results& results) {
@@ -68,10 +75,8 @@ Figure profile_figure(const Results& results) {
             results.mean_record(change ? "weight_change_profile" : "eligibility_profile",
                                 study.point_at(slice.at(series, position).positions), block);
         if (!profile) continue;
-        Rows rows;
-        double offset = -std::floor(static_cast<double>(profile->values.size()) / 2);
-        for (const float value : profile->values) rows.push_back({offset++, value});
-        panel.layers.push_back({rows, "using 1:2 with lines lw 2 " + colour(panel.layers.size()),
+        panel.layers.push_back({by_offset(*profile),
+                                "using 1:2 with lines lw 2 " + colour(panel.layers.size()),
                                 series ? label_of(study.axes[*series], position) : ""});
       }
       figure.panels.push_back(std::move(panel));

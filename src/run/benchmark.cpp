@@ -85,8 +85,8 @@ std::string describe_cost(Study study, const RunOptions& options) {
   const double disk = 2 * networks * record_bytes(study) +
                       (study.settings.when("record.weights") == When::last ? 0 : states);
 
-  const int sample_trials = engine.backend() == "cuda" ? 256 : engine.backend() == "cpu" ? 48 : 1;
-  const Study sample = study_of({}, at_once, sample_trials, 1);
+  const std::map<std::string, int> sample_trials{{"cuda", 256}, {"cpu", 48}, {"reference", 1}};
+  const Study sample = study_of({}, at_once, sample_trials.at(engine.backend()), 1);
   const double pace =
       time_study(sample, hardware).seconds / (sample.survey.work * sample.settings.runs());
 

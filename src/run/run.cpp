@@ -151,16 +151,17 @@ std::string describe_status(const fs::path& folder) {
     }
   }
   const double all_trials = study.survey.trials * results.runs();
-  const bool finished = results.finished_networks() == study.networks();
+  std::string verdict = "The study is complete.";
+  if (results.finished_networks() < study.networks()) {
+    verdict = describe_missing(results, Folder(folder));
+  } else if (!fs::exists(folder / "results.nc")) {
+    verdict += " `spikevote merge` writes its results.";
+  }
   return fmt::format(
       "networks: {} of {} finished, {} under way, {} non-finite\ntrials: {:.0f} of {:.0f} "
       "({:.0f}%)\n{}\n",
       results.finished_networks(), study.networks(), begun, results.non_finite_networks(), trials,
-      all_trials, std::floor(100 * trials / all_trials),
-      !finished ? describe_missing(results, Folder(folder))
-      : fs::exists(folder / "results.nc")
-          ? "The study is complete."
-          : "The study is complete. `spikevote merge` writes its results.");
+      all_trials, std::floor(100 * trials / all_trials), verdict);
 }
 
 }  // namespace spikevote

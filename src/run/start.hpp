@@ -23,7 +23,7 @@ class Start {
   [[nodiscard]] History history(std::size_t point, std::uint32_t run) const;
 
  private:
-  std::string check_weights(const Study& study) const;
+  [[nodiscard]] std::string check_weights(const Study& study) const;
   std::string open_source(const Study& study);
 
   std::size_t runs_;

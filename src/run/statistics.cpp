@@ -19,7 +19,7 @@ std::vector<double> present(std::span<const double> values) {
 
 }  // namespace
 
-Statistics::Statistics(std::span<const double> values) : mean(missing), sd(missing) {
+Statistics::Statistics(std::span<const double> values) {
   const std::vector<double> kept = present(values);
   count = static_cast<int>(kept.size());
   double sum = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 
 namespace spikevote {
@@ -12,8 +13,8 @@ struct Statistics {
   [[nodiscard]] double margin() const;
 
   int count = 0;
-  double mean;
-  double sd;  ///< The sample SD. NaN for fewer than two runs.
+  double mean = std::numeric_limits<double>::quiet_NaN();
+  double sd = mean;  ///< The sample SD. NaN for fewer than two runs.
 };
 
 /// With linear interpolation between the values that aren't NaN.

@@ -11,7 +11,7 @@ namespace spikevote {
 
 /// How far a network is through the protocol. Each block is a test, its traces, then learning.
 struct Position {
-  enum class Step : std::int32_t { testing, tracing, learning };
+  enum class Step : std::uint8_t { testing, tracing, learning };
 
   [[nodiscard]] int finished_tests() const { return block + (step == Step::learning ? 1 : 0); }
   auto operator<=>(const Position&) const = default;

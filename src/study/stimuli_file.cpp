@@ -125,7 +125,8 @@ std::vector<std::string> sorted_classes(const std::vector<std::string>& labels) 
   const std::set distinct(labels.begin(), labels.end());
   std::vector classes(distinct.begin(), distinct.end());
   if (std::ranges::all_of(classes, [](const auto& name) { return as_number(name).has_value(); })) {
-    std::ranges::stable_sort(classes, {}, as_number);
+    std::ranges::sort(classes, {},
+                      [](const auto& name) { return std::pair(as_number(name), name); });
   }
   return classes;
 }

@@ -43,10 +43,9 @@ void check_sizes(const Study& study) {
   const auto check = [&](double count, double limit, const char* what, const char* key) {
     if (count <= limit) return;
     const auto origin = study.origins.find(key);
+    const std::string& sweep = study.axes.empty() ? study.name : study.axes.back().origin;
     throw LocatedError(
-        origin != study.origins.end() ? origin->second
-        : study.axes.empty()          ? study.name
-                                      : study.axes.back().origin,
+        origin != study.origins.end() ? origin->second : sweep,
         fmt::format("the study has {:.10g} {}, over the limit of {:.10g}", count, what, limit));
   };
   const double networks = points * study.settings.runs();

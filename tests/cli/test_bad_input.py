@@ -79,7 +79,8 @@ def test_extends_is_relative_to_its_file_and_has_a_depth_limit():
 
 
 def test_a_network_too_large_for_memory_is_refused_with_its_size():
-    study = "neuron.cells = 16384\ntrial.duration_ms = 100000\n[record]\ntraces = 'blocks'\ntraced_trials = [0, 1, 2, 3]"
+    study = "neuron.cells = 16384\ntrial.duration_ms = 100000\n[record]\ntraces = 'blocks'\n"
+    "traced_trials = [0, 1, 2, 3]"
     assert "need 1.73 TB of memory" in run(study, "--set", "runs=1", status=2).stderr
     assert not Path("out").exists()
 

@@ -28,11 +28,13 @@ def figures():
         ("sweep.seed = [1]", ["learning"]),
         ("sweep.neuron.resets = [true, false]", ["learning", "parameter"]),
         (
-            "sweep.neuron.cells = [1, 4]\nplot.compare_to = 'neuron.cells=4'\nrecord.weights = 'final'",
+            "sweep.neuron.cells = [1, 4]\nplot.compare_to = 'neuron.cells=4'\n"
+            "record.weights = 'final'",
             ["difference", "learning", "parameter", "weights"],
         ),
         (
-            "plot.measures = ['rate']\n[sweep]\nseed = { from = 1, to = 9, step = 1 }\nlearning.rate = { from = 1, to = 7, step = 1 }",
+            "plot.measures = ['rate']\n[sweep]\nseed = { from = 1, to = 9, step = 1 }\n"
+            "learning.rate = { from = 1, to = 7, step = 1 }",
             ["learning-rate", "map"],
         ),
         ("record = { profiles = 'first', traces = 'first' }", ["learning", "profiles", "raster"]),

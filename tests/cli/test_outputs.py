@@ -175,8 +175,8 @@ def test_format_1_still_opens_and_goes_on():
 @needs_gpu
 def test_gpu_workers_and_the_cpu_store_the_same_bits():
     study = (
-        TINY
-        + "record.weights = 'final'\n[sweep]\nneuron.cells = [1, 33, 300]\nseed = { from = 1, to = 300, step = 1 }"
+        TINY + "record.weights = 'final'\n[sweep]\nneuron.cells = [1, 33, 300]\n"
+        "seed = { from = 1, to = 300, step = 1 }"
     )
     run(study, "--backend", "cuda", "--device", "0,0")
     run(study, "--backend", "cpu", out="cpu")

@@ -96,8 +96,10 @@ def test_profiles_agree_with_the_2011_program():
 def test_a_table_task_names_its_classes_and_keeps_its_files():
     Path("pets.csv").write_text('label,a,b\n"cät, small",300,0\ndog,0,300\n')
     run(
-        "runs = 2\nprotocol = { blocks = 2, learning_trials = 5000, test_trials = 99 }\nneuron.cells = 4\n"
-        "learning = { rate = 0.05, baseline = 0.5 }\nlateral.strength = 0\ntask.kind = 'table'\ntable.file = 'pets.csv'"
+        "runs = 2\nprotocol = { blocks = 2, learning_trials = 5000, test_trials = 99 }\n"
+        "neuron.cells = 4\n"
+        "learning = { rate = 0.05, baseline = 0.5 }\nlateral.strength = 0\ntask.kind = 'table'\n"
+        "table.file = 'pets.csv'"
     )
     data = results()
     assert list(data.true_class.values) == ["cät, small", "dog"]

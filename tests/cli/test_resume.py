@@ -23,8 +23,8 @@ from command import (
 )
 
 RECORDED = (
-    TINY
-    + "record = { weights = 'final', rewards = true, trials = 'final', gradient = 'blocks', traces = 'final' }\n"
+    TINY + "record = { weights = 'final', rewards = true, trials = 'final', gradient = 'blocks', "
+    "traces = 'final' }\n"
 )
 LONG = f"""
 runs = 4
@@ -207,7 +207,10 @@ def test_a_folder_that_cannot_be_written_is_a_clear_error():
 
 def test_a_study_too_large_for_one_batch_gives_the_same_results():
     # Each network's traces take a sixth of what a batch may hold, so eight need two batches.
-    study = "runs = 8\nprotocol = { blocks = 0, test_trials = 1 }\ninput.cells = 2\nlateral.strength = 0\nneuron.cells = 1000\ntrial.duration_ms = 10000\n"
+    study = (
+        "runs = 8\nprotocol = { blocks = 0, test_trials = 1 }\ninput.cells = 2\n"
+        "lateral.strength = 0\nneuron.cells = 1000\ntrial.duration_ms = 10000\n"
+    )
     run(study + "record.traces = 'first'")
     run(study, out="one")
     assert Path("out/summary.csv").read_bytes() == Path("one/summary.csv").read_bytes()

@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    """Blocks marked `sh` run here. Those marked `console` need a GPU, a cluster or an installation."""
+    """Blocks marked `sh` run here. Those marked `console` install, take long or need a GPU."""
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 

@@ -21,8 +21,8 @@ ENDLESS = {"runs": 1, "protocol.blocks": 100_000}
 
 def test_run_returns_what_the_command_stores_and_writes_nothing():
     command.run(
-        command.TINY
-        + "record.weights = 'final'\n[sweep]\nseed = [1, 2]\nnet = [{ name = 'é' }]\nneuron.resets = [true]"
+        command.TINY + "record.weights = 'final'\n[sweep]\nseed = [1, 2]\nnet = [{ name = 'é' }]\n"
+        "neuron.resets = [true]"
     )
     before = set(Path().rglob("*"))
     xr.testing.assert_identical(spikevote.run("study.toml"), spikevote.load("out"))

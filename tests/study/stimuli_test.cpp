@@ -35,7 +35,7 @@ TEST(Stimuli, RefusalsNameTheRowAndColumn) {
       {"label;a\nx;0,5", "separator must be a comma"},
       {"label\ta\nx\t1", "separator must be a comma"},
       {"label,a,b\nx,1", "row 2: it has 2 cells"},
-      {"a,b\n1,2", "\"label\" or \"target_rad\""},
+      {"a,b\n1,2", R"("label" or "target_rad")"},
       {"label,a\n", "at least one stimulus"},
       {"label,a\n\"x,1\n", "quote"},
       {"label,a\ncaf\xE9,1\n", "UTF-8"},
