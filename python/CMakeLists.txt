@@ -1,6 +1,7 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")  # Our warnings are not for nanobind's code.
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS module.cpp)
 target_link_libraries(_core PRIVATE spikevote)
 

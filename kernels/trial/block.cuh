@@ -10,7 +10,9 @@ namespace spikevote::gpu {
 __device__ inline int thread_index() { return static_cast<int>(threadIdx.x); }
 __device__ inline int block_threads() { return static_cast<int>(blockDim.x); }
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_threads); }
-__device__ inline int warp_index() { return static_cast<int>(threadIdx.x / warp_threads); }
+/// Tells the compiler that the whole warp has this value, so that branches on it cost less.
+__device__ inline int warp_uniform(int value) { return __shfl_sync(whole_warp, value, 0); }
+__device__ inline int warp_index() { return warp_uniform(thread_index() / warp_threads); }
 __device__ inline int block_warps() { return static_cast<int>(blockDim.x / warp_threads); }
 
 struct ListPlace {

@@ -47,7 +47,7 @@ __device__ __forceinline__ void apply_rule(const Kind rule) {
 
 /// Turns the stored activity into the rule's credit, in place.
 template <class Space, class Math>
-__device__ __noinline__ void assign_credit() {
+__device__ void assign_credit() {
   model().rule.visit([](const auto& kind) {
     specialised(kind, [](const auto& rule) { apply_rule<Space, Math>(rule); });
   });

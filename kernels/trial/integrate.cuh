@@ -160,9 +160,4 @@ class Membranes {
   Own own_[Space::one_cell_a_thread ? 1 : most_cells / most_threads(Placement::general)];
 };
 
-template <class Space, class Math>
-__device__ __noinline__ bool integrate(Random random, Traces traces) {
-  return Membranes<Space, Math>(random, traces).integrate();
-}
-
 }  // namespace spikevote::gpu

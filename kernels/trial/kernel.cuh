@@ -14,21 +14,14 @@ __device__ inline void stage_job(const DeviceJob& job) {
   __syncthreads();
 }
 
-/// Not inlined, so that nothing is hoisted out of the loop over trials into registers.
-template <class Space, class Math>
-__device__ __noinline__ void run_staged_trial(int trial) {
-  const DeviceJob& job = control().job;
-  const Network<Space, Math> network;
-  run_trial(network, job.leg, trial, job.stimuli, job.log);
-}
-
 /// Runs every `slices`-th trial of the staged job.
 template <class Space, class Math>
 __device__ void run_slice(int slice, int slices, JobResult& result) {
   const DeviceJob& job = control().job;
+  const Network<Space, Math> network;
   prepare_hat<Space>();
   for (int trial = slice; trial < job.leg.trials; trial += slices) {
-    run_staged_trial<Space, Math>(trial);
+    run_trial(network, job.leg, trial, job.stimuli, job.log);
   }
 
   const int clamped = job.leg.first.test && slice == 0 ? Network<Space, Math>::count_clamped() : 0;

@@ -7,8 +7,8 @@
 
 namespace spikevote::gpu {
 
-/// The phases of run_trial(), for one block of threads. The heavy ones are not inlined: each then
-/// has the registers to itself, which its loads need to stay in flight.
+/// The phases of run_trial(), for one block of threads. What they share stays in shared memory,
+/// which leaves each phase the registers that its loads need to stay in flight.
 template <class Space, class Math>
 struct Network {
   template <class Action>
@@ -31,7 +31,7 @@ struct Network {
   }
 
   __device__ static bool integrate(const Random& random, Traces traces) {
-    return gpu::integrate<Space, Math>(random, traces);
+    return Membranes<Space, Math>(random, traces).integrate();
   }
 
   __device__ static std::uint32_t spike_count(int cell) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuda_fp16.h>
+#include "kernels/trial/block.cuh"
 
 namespace spikevote::gpu {
 
@@ -48,9 +48,9 @@ __device__ void add_rows(Octet& sum, const Entry* entries, Load load) {
   decltype(load(0U)) rows[Count];
 #pragma unroll
   for (int k = 0; k < Count; ++k) rows[k] = load(entries[k]);
-  // Without this fence the assembler saves registers by waiting for one row before loading the
-  // next.
-  if (Count > 1) __syncwarp(__activemask());
+  // The assembler would save registers by waiting for one row before it loads the next. It moves
+  // nothing across this instruction, which otherwise only ticks a profiling counter.
+  if (Count > 1) asm volatile("pmevent 0;" : : : "memory");
 #pragma unroll
   for (const auto& row : rows) sum += row;
 }
@@ -64,11 +64,12 @@ __device__ void add_last_rows(Octet& sum, const Entry* entries, int count, Load 
   }
 }
 
-/// The sum of load(entry) over a spike list, with `InFlight` loads at a time.
+/// The sum of load(entry) over a spike list, with `InFlight` loads at a time. A whole warp must
+/// call it, with the same list.
 template <int InFlight, class Entry, class Load>
 __device__ Octet sum_rows(const Entry* list, Load load) {
   Octet sum{};
-  auto left = static_cast<int>(*list++);
+  auto left = warp_uniform(static_cast<int>(*list++));
 #pragma unroll 1
   for (; left >= InFlight; left -= InFlight, list += InFlight) add_rows<InFlight>(sum, list, load);
   add_last_rows<InFlight - 1>(sum, list, left, load);

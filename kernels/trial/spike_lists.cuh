@@ -21,7 +21,7 @@ template <class Space, class Action>
 __device__ __forceinline__ void with_lists(ListPlace place, std::uint32_t starts, Action action) {
   using Entry = Space::Entry;
   const auto* offsets = Space::template near<unsigned>(starts);
-  if (place.near) {
+  if (warp_uniform(place.near ? 1 : 0) != 0) {
     action(
         SpikeLists<Entry>{Space::template near<Entry>(layout().near_lists) + place.first, offsets});
   } else {

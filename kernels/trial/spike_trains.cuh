@@ -133,7 +133,7 @@ __device__ void prefetch_weights() {
 }
 
 template <class Space>
-__device__ __noinline__ void generate_spike_trains(Random random) {
+__device__ void generate_spike_trains(Random random) {
   const InputDraw<Space> draw(random);
   draw.clear();
   draw.start_every_input();

@@ -5,15 +5,19 @@
 
 namespace spikevote::gpu {
 
-/// Calls action(input, cell, eligibility) for each octet of synapses, of the inputs that spiked or
-/// of all. A warp takes an input at a time. eligibility() gives G_ij = sum_t X_j(t) B_i(t).
+/// Calls action(input, cell, real, eligibility) for each octet of synapses, of the inputs that
+/// spiked or of all. A warp takes an input at a time, and its threads past the row's end get cell 0
+/// and real = false. All must call eligibility(), which gives G_ij = sum_t X_j(t) B_i(t).
 template <class Space, class Action>
 __device__ void for_each_octet(bool every_input, Action action) {
+  constexpr int tile = Octet::size * warp_threads;
   const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
-  const int rows = every_input ? model().input_cells : control().active_input_count;
-  const int stride = layout().stride;
+  const int rows = warp_uniform(every_input ? model().input_cells : control().active_input_count);
+  const int stride = warp_uniform(layout().stride);
   with_steps_of_input<Space>([&](auto lists) {
-    for (int cell = Octet::size * lane_index(); cell < stride; cell += Octet::size * warp_threads) {
+    for (int first = 0; first < (Space::on_chip ? tile : stride); first += tile) {
+      const bool real = first + Octet::size * lane_index() < stride;
+      const int cell = real ? first + Octet::size * lane_index() : 0;
       const auto* credits = reinterpret_cast<const uint4*>(Space::activity().of(cell));
       const auto credit_at = [&](unsigned step) {
         return credits[step * (warp_threads / Octet::size)];
@@ -21,7 +25,7 @@ __device__ void for_each_octet(bool every_input, Action action) {
 #pragma unroll 1
       for (int row = warp_index(); row < rows; row += block_warps()) {
         const int input = every_input ? row : active[row];
-        action(input, cell, [&] { return sum_rows<4>(lists[input], credit_at); });
+        action(input, cell, real, [&] { return sum_rows<4>(lists[input], credit_at); });
       }
     }
   });
@@ -51,15 +55,16 @@ __device__ inline void carry_eligibility(Octet& sum, int synapse, bool first_win
 }
 
 template <class Space>
-__device__ __noinline__ void update_weights(Update update, Random random) {
+__device__ void update_weights(Update update, Random random) {
   const Learning learning = model().learning;
   const bool carries = model().carries_eligibility();
   const int stride = layout().stride;
   float* all_weights = weights();
-  for_each_octet<Space>(update.every_input, [&](int input, int cell, auto eligibility) {
+  for_each_octet<Space>(update.every_input, [&](int input, int cell, bool real, auto eligibility) {
     const int synapse = input * stride + cell;
     Octet weights_mv = Octet::load(all_weights + synapse);
     Octet sum = eligibility();
+    if (!real) return;
     if (carries) carry_eligibility(sum, synapse, update.first_window);
     if (!update.rewarded) return;
 #pragma unroll
@@ -73,12 +78,13 @@ __device__ __noinline__ void update_weights(Update update, Random random) {
 
 template <class Space>
 __device__ __noinline__ void add_gradient_moments(float advantage) {
-  for_each_octet<Space>(false, [&](int input, int cell, auto eligibility) {
+  for_each_octet<Space>(false, [&](int input, int cell, bool real, auto eligibility) {
     const Octet sum = eligibility();
     double* moments = control().job.moments + input * model().action_cells + cell;
 #pragma unroll
     for (int k = 0; k < Octet::size; ++k) {
-      if (cell + k < model().action_cells) model().add_moments(moments + k, advantage, sum.at[k]);
+      if (real && cell + k < model().action_cells)
+        model().add_moments(moments + k, advantage, sum.at[k]);
     }
   });
 }
