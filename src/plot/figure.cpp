@@ -47,7 +47,7 @@ std::string wrapped(std::string text, std::size_t width) {
 std::string panel_commands(const Panel& panel, const std::vector<std::string>& plots,
                            const Page& page) {
   std::string text = panel_style;
-  text += "set key below horizontal Left reverse samplen 1.5 width -1 height 1 font ',8'\n";
+  text += "set key below horizontal Left reverse samplen 1.5 height 1 font ',8'\n";
   text += fmt::format(
       "set title {}\nset xlabel {}\nset ylabel {}\n",
       plot::quoted(wrapped(panel.title, static_cast<std::size_t>(4.5 * page.panel_width_cm))),

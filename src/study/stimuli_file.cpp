@@ -60,7 +60,7 @@ class Sheet {
                                  comma ? ". Write numbers with a decimal point and no comma" : ""));
   }
 
-  /// Columns without a heading, such as the index that pandas writes, are left out.
+  /// The index that pandas writes comes first, with no heading or as "Unnamed: 0". It is left out.
   void read_header(std::span<const std::string> cells) {
     header_.assign(cells.begin(), cells.end());
     std::vector<std::size_t> targets;
@@ -70,7 +70,9 @@ class Sheet {
       if (name == "label" || name == "target_rad") {
         targets.push_back(column);
         has_labels_ = name == "label";
-      } else if (!name.empty()) {
+      } else if (name.empty() || name.starts_with("unnamed: ")) {
+        if (!targets.empty() || !inputs.empty()) unnamed_columns_.push_back(column);
+      } else {
         input_columns_.push_back(column);
         inputs.push_back(cells[column]);
       }
@@ -94,6 +96,10 @@ class Sheet {
           fmt::format("it has {} cells, but the header names {} columns{}", cells.size(), needed,
                       cells.size() > needed ? ". A decimal comma would do that: use a point" : ""));
     }
+    for (const std::size_t column : unnamed_columns_) {
+      if (column < needed && !cells[column].empty())
+        refuse_cell(column, cells[column], "under a heading");
+    }
     const std::string& target = cells[target_column_];
     const auto number = as_number(target);
     if (has_labels_) {
@@ -116,6 +122,7 @@ class Sheet {
   std::size_t row_ = 0;
   std::vector<std::string> header_;
   std::vector<std::size_t> input_columns_;
+  std::vector<std::size_t> unnamed_columns_;
   std::size_t target_column_ = 0;
   bool has_labels_ = false;
 };

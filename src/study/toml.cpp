@@ -99,8 +99,9 @@ toml::table parse_toml(std::string_view text, const std::string& source) {
   } catch (const toml::parse_error& error) {
     const std::size_t number = error.source().begin.line;
     const std::string_view line = text.empty() ? text : line_of(text, number);
-    const auto key = line.substr(0, line.find('='));
-    const bool show_key = key.size() < line.size() && key.size() < limits::name_bytes;
+    const auto key = line.substr(0, line.find_first_of("=\r"));
+    const bool show_key =
+        line.substr(key.size()).starts_with('=') && key.size() < limits::name_bytes;
     throw LocatedError(fmt::format("{}:{}", source, number),
                        fmt::format("{}{}{}", show_key ? fmt::format("{}= ...: ", key) : "",
                                    error.description(), decimal_comma_hint(line)));

@@ -1,5 +1,6 @@
 """Bad input exits 2 quickly, with the cause, and writes nothing."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -78,11 +79,15 @@ def test_extends_is_relative_to_its_file_and_has_a_depth_limit():
     assert "seed = 5\n" in Path("out/study.toml").read_text()
 
 
+@pytest.mark.skipif(
+    os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") > 1e11,
+    reason="this machine could run it",
+)
 def test_a_network_too_large_for_memory_is_refused_with_its_size():
-    study = "neuron.cells = 16384\ntrial.duration_ms = 100000\n[record]\ntraces = 'blocks'\n"
-    "traced_trials = [0, 1, 2, 3]"
-    assert "need 1.73 TB of memory" in run(study, "--set", "runs=1", status=2).stderr
-    assert not Path("out").exists()
+    largest = "runs = 1\nneuron.cells = 16384\ninput.cells = 16384\ntrial.duration_ms = 100000\n"
+    assert "needs 91.5 GB of memory" in refusal(largest, "--backend", "reference")
+    traced = largest + "record.traces = 'blocks'\n"
+    assert "need 433 GB of memory" in refusal(traced, "--set", "input.cells=1", "--backend", "cpu")
 
 
 @pytest.mark.skipif(HAS_GPU, reason="needs a machine without a GPU")

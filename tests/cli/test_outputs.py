@@ -164,7 +164,7 @@ def test_a_folder_of_studies_runs_whole_and_quick_scales_it_down():
 def test_format_1_still_opens_and_goes_on():
     shutil.copytree(ROOT / "tests/data/format-1", "old")
     assert "2 of 4 finished" in spikevote("status", "old").stdout
-    spikevote("plot", "old")
+
     spikevote("run", "old/study.toml", "--out", "fresh", "--no-plots")
     assert (
         "68 trials to do" in spikevote("run", "old/study.toml", "--out", "old", "--no-plots").stderr

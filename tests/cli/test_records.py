@@ -98,7 +98,8 @@ def test_a_table_task_names_its_classes_and_keeps_its_files():
     run(
         "runs = 2\nprotocol = { blocks = 2, learning_trials = 5000, test_trials = 99 }\n"
         "neuron.cells = 4\n"
-        "learning = { rate = 0.05, baseline = 0.5 }\nlateral.strength = 0\ntask.kind = 'table'\n"
+        "learning = { rate = 0.05, baseline = 0.5, weight_max_mv = 10 }\n"
+        "lateral.strength = 0\ntask.kind = 'table'\n"
         "table.file = 'pets.csv'"
     )
     data = results()

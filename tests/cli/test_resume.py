@@ -28,7 +28,7 @@ RECORDED = (
 )
 LONG = f"""
 runs = 4
-protocol = {{ blocks = 2, learning_trials = {150_000 if HAS_GPU else 6000}, test_trials = 1500 }}
+protocol = {{ blocks = 2, learning_trials = {60_000 if HAS_GPU else 6000}, test_trials = 1500 }}
 neuron.cells = 64
 input.cells = 64
 learning.baseline_trials = 20

@@ -16,7 +16,7 @@ import xarray as xr
 import spikevote
 
 TINY = tomllib.loads(command.TINY)
-ENDLESS = {"runs": 1, "protocol.blocks": 100_000}
+LONG = {"runs": 1, "protocol.blocks": 1000}
 
 
 def test_run_returns_what_the_command_stores_and_writes_nothing():
@@ -90,10 +90,11 @@ def test_errors_and_warnings_carry_the_commands_messages():
 
 
 def test_other_threads_run_progress_shows_and_ctrl_c_stops(capsys):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
     # The timer's thread needs the GIL to raise the signal.
     threading.Timer(2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        spikevote.run(ENDLESS, "out")
+        spikevote.run(LONG, "out")
     assert "trials/s" in capsys.readouterr().err
     assert "1 under way" in command.spikevote("status", "out").stdout
 

@@ -17,7 +17,7 @@ TEST(Stimuli, FilesAsPeopleSaveThemReadAlike) {
        {"a,label,b\r\n1,10,2\r\n0,9,4.5", "a,label,b\r1,10,2\r0,9,4.5\r",
         "\xEF\xBB\xBF\"a\",\"label\",\"b\"\n\"1\",\"10\",\"2\"\n\"0\",\"9\",\"4.5\"\n",
         "\na, Label ,b\n\n 1 , 10,2\n,,\n0,9,45e-1\n\n", ",a,label,b\n0,1.0,10.0,2\n1,0,9.0,+4.5\n",
-        "a,label,b,,\n1,10,2,,\n0,9,4.5,,\n"}) {
+        "Unnamed: 0,a,,label,b\n0,1,,10,2\n1,0,,9,4.5\n", "a,label,b,,\n1,10,2,,\n0,9,4.5,,\n"}) {
     EXPECT_EQ(stimuli_from(text).digest, clean.digest) << text;
   }
 }
@@ -25,6 +25,7 @@ TEST(Stimuli, FilesAsPeopleSaveThemReadAlike) {
 TEST(Stimuli, RefusalsNameTheRowAndColumn) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"label,a\r\n\r\nx,1\r\ny,oops", R"(t.csv: row 4, column 2 ("a"): "oops" is not a number)"},
+      {"label,,a\nx,5,1", "is not under a heading"},
       {"label,a\nx,-1", "row 2, column 2"},
       {"label,a\nx,nan", "row 2, column 2"},
       {"label,a\nx,", "row 2, column 2"},
