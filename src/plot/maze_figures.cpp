@@ -76,7 +76,7 @@ std::vector<Figure> maze_figures(const Results& results) {
   const int traced = last_block(study.settings.when("record.traces"), study);
   const Slices slices(study, {}, 8);
   Figure paths{"paths",
-               fmt::format("Run 0's traced episodes after {} learning blocks. Dots mark the "
+               fmt::format("Run 0's traced episodes at block {}. Dots mark the "
                            "starts, and the disc is the platform.{}",
                            traced, slices.note),
                {}};

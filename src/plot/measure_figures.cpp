@@ -8,6 +8,7 @@
 #include "plot/figures.hpp"
 #include "plot/layout.hpp"
 #include "run/analysis.hpp"
+#include "run/units.hpp"
 
 namespace spikevote::plot {
 namespace {
@@ -241,7 +242,7 @@ class Painter {
   }
 
   [[nodiscard]] std::string after_last_block() const {
-    return fmt::format("after {} learning blocks", last_);
+    return fmt::format("after {}", counted(last_, "learning block"));
   }
 
   [[nodiscard]] std::string phase_marks(std::size_t point) const {

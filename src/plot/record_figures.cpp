@@ -57,10 +57,10 @@ Figure profile_figure(const Results& results) {
   const AxisIndex series = roles.series ? roles.series : roles.x;
   const Slices slices(study, {series}, 4);
   const int block = last_block(study.settings.when("record.profiles"), study);
-  Figure figure{"profiles",
-                fmt::format("Profiles after {} learning blocks: means over test trials and runs.{}",
-                            block, slices.note),
-                {}};
+  Figure figure{
+      "profiles",
+      fmt::format("Profiles at block {}: means over test trials and runs.{}", block, slices.note),
+      {}};
   for (const Slice& slice : slices.all) {
     for (const bool change : {false, true}) {
       Panel panel{slice.title,
@@ -183,11 +183,10 @@ Figure raster_figure(const Results& results) {
   const Study& study = results.study();
   const int block = last_block(study.settings.when("record.traces"), study);
   const Slices slices(study, {}, 4);
-  Figure figure{
-      "raster",
-      fmt::format("Run 0's first traced trial after {} learning blocks, and its busiest cell.{}",
-                  block, slices.note),
-      {}};
+  Figure figure{"raster",
+                fmt::format("Run 0's first traced trial at block {}, and its busiest cell.{}",
+                            block, slices.note),
+                {}};
   for (const Slice& slice : slices.all) {
     const std::size_t point = study.point_at(slice.positions);
     const std::vector<Stage> stages = study.stages(point);
