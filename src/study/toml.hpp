@@ -4,7 +4,13 @@
 
 #define TOML_MAX_NESTED_VALUES 32
 #define TOML_ENABLE_FORMATTERS 0
+// Its parser asserts, or with NDEBUG assumes, that a key follows "[". It then goes on to report
+// the bad key properly, so have it do neither.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include <string>
 #include <vector>

@@ -44,6 +44,7 @@ TEST(Study, RefusalsNameThePlaceAndTheCause) {
       {"[Learning]\nRate = 1", R"(Did you mean "learning.rate"? Keys are in lower case)"},
       {"tau_ms = 1", R"(Did you mean "neuron.tau_ms"?)"},
       {"[neuron]\nruns = 2", R"(Did you mean "runs"?)"},
+      {"[=]", "study:1: "},
       {"[lateal]", R"(study:1: unknown key "lateal")"},
       {"[neuron.a.b]\nc = 1", R"(study:2: unknown key "neuron.a.b.c")"},
       {"runs = 1.5", R"(study:1: "runs" must be an integer, not 1.5)"},
