@@ -63,14 +63,17 @@ const Store::Copy* Store::settle(const NetworkId& network) {
   std::ranges::sort(copies, {}, [](const Copy& copy) {
     return std::tie(copy.entry.position, copy.entry.has_weights, copy.shelf->part.path);
   });
+  std::optional<Position> lost;
   while (!copies.empty() && !copies.back().checked) {
     Copy& best = copies.back();
     best.checked = best.shelf->part.read(best.entry).has_value();
     if (best.checked) break;
-    if (fs::exists(best.shelf->part.path)) ++damaged_;
+    if (!lost && fs::exists(best.shelf->part.path)) lost = best.entry.position;
     release(best);
     copies.pop_back();
   }
+  // A damaged copy that has since been computed again is no loss.
+  if (lost && (copies.empty() || copies.back().entry.position < *lost)) ++damaged_;
   if (copies.empty()) return nullptr;
   std::for_each(copies.begin(), copies.end() - 1, [&](const Copy& copy) { release(copy); });
   copies.erase(copies.begin(), copies.end() - 1);

@@ -173,10 +173,10 @@ def test_shards_merge_into_the_same_bits_and_a_merge_names_the_missing():
 
 def test_damage_never_crashes_and_never_misleads():
     run(RECORDED, out="sound")
-    run(RECORDED)
     chance = random.Random(6)
     for _ in range(8):
-        for path in (chance.choice(sorted(parts())), Path("out/results.nc")):
+        run(RECORDED, "--overwrite")  # So that every byte of the parts is in use.
+        for path in (*parts(), Path("out/results.nc")):
             data = bytearray(path.read_bytes())
             at = chance.randrange(len(data))
             data[at] ^= 0x55
@@ -185,6 +185,7 @@ def test_damage_never_crashes_and_never_misleads():
         assert "damaged" in spikevote("merge", "out", status=1).stderr
         assert "damaged" in run(RECORDED).stderr
         assert_same_bits("out", "sound")
+        assert "damaged" not in run(RECORDED).stderr
 
 
 @pytest.mark.parametrize("limit", [100, 5000, 60_000])
