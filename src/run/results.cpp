@@ -70,9 +70,7 @@ std::span<const double> Results::values(std::string_view measure, std::size_t po
   return std::span(values_).subspan(offset(found - measures.begin(), point, block), runs_);
 }
 
-bool Results::finished(std::size_t network) const {
-  return positions_[network] == Position{blocks(), Position::Step::learning, 0};
-}
+bool Results::finished(std::size_t network) const { return positions_[network] == end_of(study_); }
 
 std::size_t Results::finished_networks() const {
   return std::ranges::count(positions_, end_of(study_));
