@@ -39,7 +39,7 @@ set(spikevote_numerics
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-psabi>"
                     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--threads=0;-Xcompiler=-Wall,-Wextra>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 reports these falsely inside std::string, std::variant and the AVX-512 intrinsics.

@@ -1,64 +1,70 @@
 #pragma once
 
-#include "kernels/trial/row_sum.cuh"
-#include "kernels/trial/spike_lists.cuh"
+#include "kernels/trial/drive_queue.cuh"
+#include "kernels/trial/teams.cuh"
 
 namespace spikevote::gpu {
 
-/// One store. The assembler would split a plain one into four, which clash in the banks.
+/// Starts the weights of the inputs that spiked on their way from DRAM to the L2 cache, while the
+/// stepping threads wait for the first drive. Those of a wider network would be evicted too soon.
 template <class Space>
-__device__ void store_near(float* to, float4 values) {
-  if constexpr (Space::one_cell_a_thread) {
-    asm volatile("st.volatile.shared.v4.f32 [%0], {%1, %2, %3, %4};"
-                 :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "f"(values.x),
-                   "f"(values.y), "f"(values.z), "f"(values.w)
-                 : "memory");
-  } else {
-    *reinterpret_cast<float4*>(to) = values;
-  }
-}
-
-/// The drive, sum_j W_ij X_j(t), for some steps ahead. A warp takes 256 cells at one step, and adds
-/// a row of weights for each input spike. A thread has four cells in each half, so that every load
-/// of the warp is contiguous.
-template <class Space, class Lists>
-__device__ __forceinline__ void sum_drive(Lists lists, int first_step, int step_count) {
-  constexpr int half = 4 * warp_threads;
-  static_assert(half <= weight_overrun);
+__device__ void prefetch_weights() {
+  constexpr int line = 32;
+  constexpr int lines = most_threads(Placement::on_chip) / line;
+  const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
   const int stride = layout().stride;
-  const Tiles<float> drive = Space::drive(first_step);
-
-  // With more warps than steps in a chunk, teams of that many share the row out.
-  const int team_warps = min(block_warps(), chunk_steps);
-  const int teams = Space::on_chip ? 1 : block_warps() / team_warps;
-  const int warp = warp_index();
-  const int team = Space::on_chip ? 0 : warp / chunk_steps;
-  if (team >= teams) return;
-  const int member = warp - team * chunk_steps;
-
-  const int end = Space::on_chip ? 2 * half : warp_uniform(stride);
-  for (int first = 2 * half * team; first < end; first += 2 * half * teams) {
-    // Threads past the row's end read its start, and drop the result.
-    const int cell = first + 4 * lane_index();
-    const float* column = weights() + (cell < stride ? cell : 0);
-    float* low = drive.of(cell);
-    float* high = drive.of(cell + half);
+  const int cell = thread_index() % lines * line;
+  const int rows = cell < stride && stride <= lines * line ? control().active_input_count : 0;
+  const float* column = weights() + cell;
 #pragma unroll 1
-    for (int ahead = member; ahead < step_count; ahead += team_warps) {
-      const Octet sum = sum_rows<Space::on_chip ? 4 : 3>(lists[first_step + ahead], [&](int input) {
-        return Octet::load(column + input * stride, half);
-      });
-      if (cell < stride) store_near<Space>(low + ahead * warp_threads, sum.low());
-      if (cell + half < stride) store_near<Space>(high + ahead * warp_threads, sum.high());
-    }
+  for (int row = thread_index() / lines; row < rows; row += block_threads() / 2 / lines) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(column + active[row] * stride));
   }
 }
 
+/// The drive is sum_j W_ij X_j(t). A team takes one step, and adds a row of weights for each input
+/// spike. A thread has four cells in each half of the span, so that the team's loads are
+/// contiguous.
+template <class Space, class Teams>
+__device__ void sum_drive(Teams teams) {
+  static_assert(4 * warp_threads <= weight_overrun);
+  // As many as the registers hold.
+  constexpr int rows_in_flight = Space::on_chip ? (Teams::ragged ? 4 : 5) : 3;
+  const int stride = layout().stride;
+  const int steps = model().steps;
+  const int half = 4 * teams.threads();
+  const float* all_weights = weights();
+  DriveWriter<Space> queue;
+  const int batch_turns = teams.turns_for(queue.batch_steps());
+  int turns_left = batch_turns;
+
+  const auto piece_at = [&](unsigned turn) {
+    auto piece = teams.piece(turn % batch_turns, queue.batch_steps());
+    const int step = turn / batch_turns * queue.batch_steps() + piece.list;
+    piece.list = piece.list >= 0 && step < steps ? step : -1;
+    return piece;
+  };
+  const auto sum_step = [&](auto piece, auto inputs) {
+    const int step = piece.list;
+    const int cell = piece.first_cell + 4 * teams.rank();
+    // Threads past the row's end read its start, and drop the result.
+    const float* column = all_weights + (cell < stride ? cell : 0);
+    asm("" : "+l"(column));  // Or the compiler would add the cell to each row anew.
+    const Octet sum = inputs.template sum_rows<rows_in_flight>(
+        [&](int input) { return Octet::load(in_global_memory(column + input * stride), half); });
+    if (step >= 0 && cell < stride) queue.write(step, cell, sum.low());
+    if (step >= 0 && cell + half < stride) queue.write(step, cell + half, sum.high());
+    if (--turns_left > 0) return;
+    turns_left = batch_turns;
+    queue.finish_batch();
+  };
+  teams.take_turns(divide_up(steps, queue.batch_steps()) * batch_turns, piece_at, sum_step);
+}
+
+/// Sums a whole window's drive, on the second half of the block.
 template <class Space>
-__device__ void sum_drive(int first_step, int step_count) {
-  with_inputs_at_step<Space>(
-      [&](auto lists) { sum_drive<Space>(lists, first_step, warp_uniform(step_count)); });
+__device__ void supply_drive() {
+  with_teams<Space, By::step>(stepping_warps(), [](auto teams) { sum_drive<Space>(teams); });
 }
 
 }  // namespace spikevote::gpu

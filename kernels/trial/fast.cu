@@ -6,8 +6,10 @@ namespace {
 
 /// math::Exact's operations on the special function unit.
 struct Fast {
-  /// Within 2 ulp. With flush-to-zero it is one instruction.
-  __device__ static float exp2(float x) { return exp2f(x); }
+  /// Within 2 ulp of 2 to the rounded power.
+  __device__ static float exp2(float x, float scale, float offset) {
+    return exp2f(mul_add(x, scale, offset));
+  }
 
   /// Within 5e-5 relative. For small x, where the difference cancels, it takes the series.
   __device__ static float one_minus_exp2_negated(float x) {

@@ -7,146 +7,137 @@
 
 namespace spikevote::gpu {
 
-/// What a chunk of steps allows for. The first two are the general one with its tests decided.
-enum class Chunk : std::uint8_t { democratic, lateral, general };
+/// What a chunk of steps allows for. The others are the general one with its tests decided.
+enum class Chunk : std::uint8_t { democratic, narrow_hat, wide_hat, general };
 
-/// This thread's action cells, over one window.
+/// A stepping thread's action cells, over one window. They come in pairs, whose chains of
+/// arithmetic overlap. Step 0 runs like any other, but without input and with every cell silenced.
 template <class Space, class Math>
 class Membranes {
  public:
   __device__ Membranes(const Random& random, Traces traces) : random_(random), traces_(traces) {
-    for_each_cell([&](Own& own, int cell) {
-      const bool alive = cell < model().action_cells && model().lesion.spares(cell);
-      own.cell = model().neuron.at_rest<float>(alive);
-      own.lateral_mv = 0;
-      if (keeps_activity()) *Space::activity().of(cell) = __float2half(0);
-      trace(0, cell, own, false);
+    for_each_pair([&](Pair& pair, int cell) {
+#pragma unroll
+      for (int i = 0; i < 2; ++i) {
+        pair[i].cell = model().neuron.at_rest<float>(false);
+        pair[i].alive = cell + i < model().action_cells && model().lesion.spares(cell + i);
+      }
     });
   }
 
   /// Returns whether every potential stayed finite.
   __device__ bool integrate() {
-    const bool plain = Space::one_cell_a_thread && model().neuron.refractory_steps == 0 &&
-                       traces_.spikes == nullptr;
-    for (int first = 1; first < model().steps;) {
-      const int count = Space::drive_steps(first);
-      sum_drive<Space>(first, count);
-      __syncthreads();
-      const int whole = plain ? count / chunk_steps * chunk_steps : 0;
-      if (whole > 0 && model().lateral.present) advance<Chunk::lateral>(first, 0, whole);
-      if (whole > 0 && !model().lateral.present) advance<Chunk::democratic>(first, 0, whole);
-      if (whole < count) advance<Chunk::general>(first, whole, count);
-      __syncthreads();
-      first += count;
+    const bool plain = model().neuron.refractory_steps == 0 && traces_.spikes == nullptr;
+    const int whole = plain ? model().steps / chunk_steps * chunk_steps : 0;
+    if (!model().lateral.present) {
+      advance<Chunk::democratic>(0, whole);
+    } else if (layout().hat_chunks == hat_chunk_group) {
+      advance<Chunk::narrow_hat>(0, whole);
+    } else {
+      advance<Chunk::wide_hat>(0, whole);
     }
+    if (whole < model().steps) advance<Chunk::general>(whole, model().steps);
 
     bool finite = true;
-    for_each_cell([&](const Own& own, int cell) {
-      Space::spike_count(cell) = own.cell.spike_count;
-      if (cell < model().action_cells && !isfinite(own.cell.depolarisation_mv)) finite = false;
+    for_each_pair([&](const Pair& pair, int cell) {
+#pragma unroll
+      for (int i = 0; i < 2; ++i) {
+        Space::spike_count(cell + i) = pair[i].cell.spike_count;
+        finite &= cell + i >= model().action_cells || isfinite(pair[i].cell.depolarisation_mv);
+      }
     });
-    return __syncthreads_and(finite ? 1 : 0) != 0;
+    return finite;
   }
 
  private:
   struct Own {
     Cell<float> cell;
-    float lateral_mv;
-    float drive_mv[chunk_steps];
     Random::Words words;
-    LateralLink<Space> link;
+    bool alive;
   };
+  using Pair = Own[2];
+  static constexpr int most_pairs =
+      Space::one_pair ? 1 : most_cells / most_threads(Placement::general);
 
   template <class Action>
-  __device__ void for_each_cell(Action action) {
-    if constexpr (Space::one_cell_a_thread) {
-      action(own_[0], thread_index());
+  __device__ void for_each_pair(Action action) {
+    if constexpr (Space::one_pair) {
+      action(pairs_[0], first_cell_);
     } else {
-      Own* own = own_;
+      Pair* pair = pairs_;
 #pragma unroll 1
-      for (int cell = thread_index(); cell < layout().stride; cell += block_threads()) {
-        action(*own++, cell);
+      for (int cell = first_cell_; cell < layout().stride; cell += block_threads()) {
+        action(*pair++, cell);
       }
     }
   }
 
-  __device__ static bool keeps_activity() {
-    return Space::on_chip || control().job.leg.needs_credit();
-  }
-
-  /// Takes steps first + begin ... first + end - 1, whose drive is ready.
   template <Chunk Kind>
-  __device__ void advance(int first, int begin, int end) {
+  __device__ void advance(int begin, int end) {
     constexpr bool general = Kind == Chunk::general;
     const Neuron neuron = model().neuron;
-    const Lateral lateral = model().lateral;
-    const bool coupled = general ? lateral.present : Kind == Chunk::lateral;
-    const bool keep = keeps_activity();
-    const Tiles<float> drive = Space::drive(first);
+    const bool coupled = general ? model().lateral.present : Kind != Chunk::democratic;
+    const bool keep = Space::on_chip || control().job.leg.needs_credit();
     const Tiles<__half> activity = Space::activity();
-    for_each_cell([&](Own& own, int cell) {
-      own.link = coupled ? LateralLink<Space>(cell) : LateralLink<Space>();
-    });
+    const LateralLink<Space> link(Kind == Chunk::narrow_hat ? hat_chunk_group
+                                                            : layout().hat_chunks);
 
 #pragma unroll 1
-    for (int ahead = begin; ahead < end; ahead += chunk_steps) {
-      const int count = general ? min(chunk_steps, end - ahead) : chunk_steps;
-      fetch_drive(drive, ahead, count);
+    for (int first = begin; first < end; first += chunk_steps) {
+      drive_.next_chunk(first_cell_);
 #pragma unroll
       for (int k = 0; k < chunk_steps; ++k) {
-        if (k >= count) break;
-        int spikes = 0;
-        for_each_cell([&](Own& own, int cell) {
-          const auto [spiked, probability] = step<Kind>(neuron, own, cell, first + ahead, k);
-          __half* kept = activity.of(cell) + (first + ahead) * warp_threads;
-          if (keep) kept[k * warp_threads] = __float2half(pack_activity(spiked, probability));
-          if (coupled) own.link.publish(k % 2, spiked);
-          spikes += spiked ? 1 : 0;
+        if (general && first + k >= end) break;
+        int2 spikes{};
+        for_each_pair([&](Pair& pair, int cell) {
+          float2 input_mv = drive_.at(cell, k);
+          if (coupled) input_mv = link.added_to(input_mv, 1 - k % 2, cell, last_spikes_);
+          if (k == 0 && first == 0) input_mv = {};
+          const auto left = step<Kind>(neuron, pair[0], cell, first, k, input_mv.x);
+          const auto right = step<Kind>(neuron, pair[1], cell + 1, first, k, input_mv.y);
+          auto* kept = reinterpret_cast<__half2*>(activity.of(cell) + first * tile_cells);
+          if (keep) kept[k * tile_cells / 2] = pack(left, right);
+          if (!coupled) return;
+          link.publish(k % 2, cell, left.spiked);
+          link.publish(k % 2, cell + 1, right.spiked);
+          spikes = {spikes.x + (left.spiked ? 1 : 0), spikes.y + (right.spiked ? 1 : 0)};
         });
-        if (!coupled) continue;
-        const auto population_spikes = static_cast<float>(count_over_block(spikes));
-        for_each_cell([&](Own& own, int /*cell*/) {
-          own.lateral_mv = lateral.input_mv(own.link.tap_sum(k % 2), population_spikes);
-        });
+        if (coupled) last_spikes_ = count_over_steppers(spikes.x) + count_over_steppers(spikes.y);
       }
     }
   }
 
-  __device__ void fetch_drive(Tiles<float> drive, int ahead, int count) {
-    for_each_cell([&](Own& own, int cell) {
-      const float* values = drive.of(cell) + ahead * warp_threads;
-#pragma unroll
-      for (int k = 0; k < chunk_steps; ++k)
-        own.drive_mv[k] = k < count ? values[k * warp_threads] : 0;
-    });
-    __syncwarp();  // On chip, this warp's activity is about to overwrite its drive.
+  __device__ static __half2 pack(Firing<float> left, Firing<float> right) {
+    return __floats2half2_rn(pack_activity(left.spiked, left.probability),
+                             pack_activity(right.spiked, right.probability));
   }
 
-  /// Step k of the chunk that starts at `first_step`.
+  /// Step k of the chunk that starts at step `first`.
   template <Chunk Kind>
-  __device__ Firing<float> step(const Neuron& neuron, Own& own, int cell, int first_step, int k) {
-    // A chunk starts one step after a multiple of 4.
-    const auto position = static_cast<int>(static_cast<unsigned>(first_step) / 4) + k / 4;
-    if (k % 4 == 0) own.words = random_.draw(Purpose::spike, cell, position);
-    const std::uint32_t word = own.words.v[k % 4];
-    const float input_mv =
-        Kind == Chunk::democratic ? own.drive_mv[k] : own.drive_mv[k] + own.lateral_mv;
+  __device__ Firing<float> step(const Neuron& neuron, Own& own, int cell, unsigned first, int k,
+                                float input_mv) {
+    if (k == 0) own.words = random_.draw(Purpose::spike, cell, first / steps_per_draw);
+    // Step 0 is over, so the cell may fire.
+    if (k == 1) own.cell.excitability = neuron.at_rest<float>(own.alive).excitability;
+    const std::uint32_t word = spike_word(own.words.v, k);
     if constexpr (Kind == Chunk::general) {
       const Firing<float> firing = neuron.refractory_step<Math>(own.cell, input_mv, word);
-      trace(first_step + k, cell, own, firing.spiked);
+      trace(first + k, cell, own, firing.spiked);
       return firing;
     } else {
       return neuron.step<Math>(own.cell, input_mv, word);
     }
   }
 
-  /// Also the step's barrier.
-  __device__ static int count_over_block(int spikes) {
-    if constexpr (Space::one_cell_a_thread) {
-      return __syncthreads_count(spikes);
-    } else {
-      return block_reduce(spikes, 0, Sum(), Space::template near<int>(layout().partials));
+  /// Also the step's barrier. A barrier can count one bit of each thread's number, which is at most
+  /// its number of pairs.
+  __device__ static int count_over_steppers(int spikes) {
+    if (Space::one_pair) return count_among_steppers(spikes != 0);
+    int total = 0;
+    for (int bit = 1; (bit - 1) * block_threads() < layout().stride; bit *= 2) {
+      total += bit * count_among_steppers((spikes & bit) != 0);
     }
+    return total;
   }
 
   __device__ void trace(int step, int cell, const Own& own, bool spiked) const {
@@ -155,9 +146,24 @@ class Membranes {
                   model().neuron.rest_mv + own.cell.depolarisation_mv);
   }
 
+  int first_cell_ = 2 * thread_index();
   Random random_;
   Traces traces_;
-  Own own_[Space::one_cell_a_thread ? 1 : most_cells / most_threads(Placement::general)];
+  DriveReader<Space> drive_;
+  int last_spikes_ = 0;  ///< Of the whole population.
+  Pair pairs_[most_pairs];
 };
+
+/// Half of the block steps the cells, while the other half sums their drive a little ahead. Returns
+/// whether every potential stayed finite.
+template <class Space, class Math>
+__device__ bool integrate(const Random& random, Traces traces) {
+  if (warp_index() >= stepping_warps()) {
+    supply_drive<Space>();
+    return true_in_both_halves(true);
+  }
+  prefetch_weights<Space>();
+  return true_in_both_halves(Membranes<Space, Math>(random, traces).integrate());
+}
 
 }  // namespace spikevote::gpu

@@ -16,18 +16,22 @@ __device__ inline void stage_job(const DeviceJob& job) {
 
 /// Runs every `slices`-th trial of the staged job.
 template <class Space, class Math>
-__device__ void run_slice(int slice, int slices, JobResult& result) {
+__device__ void run_slice(const WorkQueue& queue) {
   const DeviceJob& job = control().job;
   const Network<Space, Math> network;
-  prepare_hat<Space>();
-  for (int trial = slice; trial < job.leg.trials; trial += slices) {
+  network.prepare();
+  for (int trial = control().piece % queue.slices; trial < job.leg.trials;
+       trial = network.window().trial + queue.slices) {
     run_trial(network, job.leg, trial, job.stimuli, job.log);
   }
 
-  const int clamped = job.leg.first.test && slice == 0 ? Network<Space, Math>::count_clamped() : 0;
+  const bool first = control().piece % queue.slices == 0;
+  JobResult& result = queue.results[control().piece / queue.slices];
+  const int clamped = job.leg.first.test && first ? count_clamped<Space>() : 0;
+  __syncthreads();  // Thread 0 goes on to replace the piece and the job.
   if (thread_index() != 0) return;
   if (job.memory.non_finite != 0) atomicOr(&result.non_finite, 1U);
-  if (slice != 0) return;
+  if (!first) return;
   result.memory = job.memory;
   result.clamped = clamped;
 }
@@ -44,10 +48,10 @@ __global__ void __launch_bounds__(most_threads(Where),
     if (thread_index() == 0) control().piece = atomicAdd(queue.next, 1);
     __syncthreads();
     const int job = control().piece / queue.slices;
-    const int slice = control().piece % queue.slices;
+
     if (job >= queue.job_count) return;
     stage_job(queue.jobs[job]);
-    run_slice<Arrays<Where>, Math>(slice, queue.slices, queue.results[job]);
+    run_slice<Arrays<Where>, Math>(queue);
   }
 }
 

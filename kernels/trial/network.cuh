@@ -11,9 +11,35 @@ namespace spikevote::gpu {
 /// which leaves each phase the registers that its loads need to stay in flight.
 template <class Space, class Math>
 struct Network {
+  /// Fills the tables that all trials of a leg read.
+  __device__ static void prepare() {
+    prepare_hat<Space>();
+    for (int cell = thread_index(); cell < cells(); cell += block_threads()) {
+      const auto [sin, cos] = preferred_direction(cell, cells());
+      far<int2>(layout().directions)[cell] = {static_cast<int>(sin), static_cast<int>(cos)};
+    }
+  }
+
+  __device__ static const Window& window() { return control().window; }
+
+  /// Waits until the last window's arrays are free. Then one thread takes the action, whose results
+  /// the others see after the next barrier.
   template <class Action>
-  __device__ static void begin_task(Action action) {
-    model().task.visit([&](const auto& kind) { change(kind, control().task, action); });
+  __device__ static void move_on(Action action) {
+    __syncthreads();
+    if (thread_index() == block_threads() - 1) action(control().window, control().task);
+  }
+
+  /// The last warp judges the window, while the stepping half is still assigning credit. So the
+  /// members that judge_window() calls are for one warp.
+  template <class Judge>
+  __device__ static const Verdict& decide(Judge judge) {
+    if (warp_index() == block_warps() - 1) {
+      const Verdict verdict = judge();
+      if (writes_results()) control().verdict = verdict;
+    }
+    __syncthreads();
+    return control().verdict;
   }
 
   template <class Action>
@@ -31,7 +57,7 @@ struct Network {
   }
 
   __device__ static bool integrate(const Random& random, Traces traces) {
-    return Membranes<Space, Math>(random, traces).integrate();
+    return gpu::integrate<Space, Math>(random, traces);
   }
 
   __device__ static std::uint32_t spike_count(int cell) {
@@ -44,8 +70,11 @@ struct Network {
   }
 
   __device__ static PopulationVector output_component_reduction() {
-    return reduce(cells(), Sum(),
-                  [](int cell) { return preferred_direction(cell, cells()) * spike_count(cell); });
+    const int2* directions = far<int2>(layout().directions);
+    return reduce(cells(), Sum(), [&](int cell) {
+      const int2 direction = directions[cell];
+      return PopulationVector{direction.x, direction.y} * static_cast<int>(spike_count(cell));
+    });
   }
 
   template <class Term>
@@ -61,23 +90,11 @@ struct Network {
 
   __device__ static void add_moments(float advantage) { add_gradient_moments<Space>(advantage); }
 
-  __device__ static int count_clamped() {
-    return reduce(cells(), Sum(), [](int cell) {
-      const float* column = weights() + cell;
-      int count = 0;
-#pragma unroll 8
-      for (int input = 0; input < model().input_cells; ++input) {
-        count += model().learning.at_bound(column[input * layout().stride]) ? 1 : 0;
-      }
-      return count;
-    });
-  }
-
-  __device__ static bool writes_results() { return thread_index() == 0; }
+  __device__ static bool writes_results() { return lane_index() == 0; }
 
   __device__ static void write_counts(float* out) {
 #pragma unroll 1
-    for (int cell = thread_index(); cell < cells(); cell += block_threads()) {
+    for (int cell = lane_index(); cell < cells(); cell += warp_threads) {
       out[cell] = Space::spike_count(cell);
     }
   }
@@ -89,20 +106,21 @@ struct Network {
  private:
   __device__ static int cells() { return model().action_cells; }
 
-  /// Every thread acts on its own copy of `before`, and one keeps the result in shared memory. The
-  /// barriers of the phases in between come before anything reads it there.
+  /// Every thread of the warp acts on its own copy of `before`, and one keeps the result.
   template <class Before, class After, class Action>
   __device__ static void change(Before before, After& after, Action action) {
     action(before);
-    __syncthreads();
-    if (thread_index() == 0) after = After(before);
+    __syncwarp();
+    if (writes_results()) after = After(before);
   }
 
   /// For operators whose identity is zero.
   template <class Operator, class Term>
   __device__ static auto reduce(int count, Operator op, Term term) {
-    using T = decltype(term(0));
-    return block_reduce(count, term, T{}, op, Space::template near<T>(layout().partials));
+    decltype(term(0)) value{};
+#pragma unroll 8
+    for (int i = lane_index(); i < count; i += warp_threads) value = op(value, term(i));
+    return warp_reduce(value, op);
   }
 };
 

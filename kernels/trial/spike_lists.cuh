@@ -6,37 +6,61 @@ namespace spikevote::gpu {
 
 /// The input spikes, as a list for each step or for each input. A list is its length followed by
 /// its entries in rising order, which fixes the order of the sums over it.
+///
+/// Lists are packed into near memory if they all fit. In far memory each has room for every entry.
+/// A start of 0 stands for the empty list, which comes first in both.
 template <class Entry>
 struct SpikeLists {
-  [[nodiscard]] __device__ const Entry* operator[](int index) const {
-    return entries + starts[index];
+  [[nodiscard]] __device__ unsigned offset(int list) const {
+    const unsigned start = starts[list];
+    return far_pitch == 0 || start == 0 ? start : 1 + list * far_pitch;
   }
+  [[nodiscard]] __device__ Entry* operator[](int list) const { return entries + offset(list); }
 
-  const Entry* entries;
-  const unsigned* starts;
+  Entry* entries;
+  const std::uint16_t* starts;
+  unsigned far_pitch;  ///< 0 if the lists are near.
 };
 
-/// Calls action(lists). It is compiled for near and for far lists, which load differently.
-template <class Space, class Action>
-__device__ __forceinline__ void with_lists(ListPlace place, std::uint32_t starts, Action action) {
-  using Entry = Space::Entry;
-  const auto* offsets = Space::template near<unsigned>(starts);
-  if (warp_uniform(place.near ? 1 : 0) != 0) {
-    action(
-        SpikeLists<Entry>{Space::template near<Entry>(layout().near_lists) + place.first, offsets});
-  } else {
-    action(SpikeLists<Entry>{far<Entry>(layout().far_lists) + place.first, offsets});
-  }
+/// Which lists: those of the inputs that spiked at each step, or of the steps of each input.
+enum class By : std::uint8_t { step, input };
+
+template <class Space, By Kind>
+__device__ std::uint16_t* list_starts() {
+  return Space::template near<std::uint16_t>(Kind == By::step ? layout().step_starts
+                                                              : layout().input_starts);
 }
 
-template <class Space, class Action>
-__device__ __forceinline__ void with_inputs_at_step(Action action) {
-  with_lists<Space>(control().step_lists, layout().step_starts, action);
+/// The entries that the lists by step take. Those by input follow them.
+__device__ inline unsigned step_list_entries() {
+  return control().input_entries - control().active_input_count + model().steps;
 }
 
-template <class Space, class Action>
-__device__ __forceinline__ void with_steps_of_input(Action action) {
-  with_lists<Space>(control().input_lists, layout().input_starts, action);
+template <By Kind>
+__device__ bool lists_are_near() {
+  return step_list_entries() + (Kind == By::step ? 0 : control().input_entries) <=
+         layout().near_list_entries;
+}
+
+template <class Space, By Kind>
+__device__ SpikeLists<typename Space::Entry> near_lists() {
+  return {Space::template near<typename Space::Entry>(layout().near_lists) +
+              (Kind == By::step ? 0 : step_list_entries()),
+          list_starts<Space, Kind>(), 0};
+}
+
+template <class Space, By Kind>
+__device__ SpikeLists<typename Space::Entry> spike_lists() {
+  if (lists_are_near<Kind>()) return near_lists<Space, Kind>();
+  return {far<typename Space::Entry>(layout().far_lists) +
+              (Kind == By::step ? 0 : layout().list_entries),
+          list_starts<Space, Kind>(),
+          1U + (Kind == By::step ? model().input_cells : model().steps)};
+}
+
+/// Takes room for a list out of a running total, and returns its start if the lists are near.
+__device__ inline std::uint16_t reserve_entries(unsigned& total, unsigned length) {
+  return min(atomicAdd(&total, length + 1), most_near_entries);
 }
 
 /// A bit for each spike, as [entry / 32][list]. Entry 0 is a word's highest bit.
@@ -84,40 +108,23 @@ __device__ SpikeBits bits_by_input() {
           divide_up(model().steps, 32)};
 }
 
-/// Turns the bits into lists: in near memory if they fit, and first those that the drive needs.
+/// Turns the bits into lists. Those by input already have their starts.
 template <class Space>
 __device__ void list_input_spikes() {
-  using Entry = Space::Entry;
   const SpikeBits by_step = bits_by_step<Space>();
-  const SpikeBits by_input = bits_by_input<Space>();
-  const int active_count = control().active_input_count;
-  const unsigned step_entries = control().input_entries - 1 - active_count + by_step.lists;
-  const unsigned room = layout().near_list_entries;
-  const ListPlace step_place{0, step_entries <= room};
-  const ListPlace input_place{step_entries, step_entries + control().input_entries <= room};
-  const auto entries_at = [](ListPlace place) {
-    return place.first + (place.near ? Space::template near<Entry>(layout().near_lists)
-                                     : far<Entry>(layout().far_lists));
-  };
-  Entry* step_lists = entries_at(step_place);
-  Entry* input_lists = entries_at(input_place);
-  if (thread_index() == 0) {
-    control().step_lists = step_place;
-    control().input_lists = input_place;
-    *input_lists = 0;
-  }
-
   const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
-  const int lists = by_step.lists + (control().job.leg.needs_credit() ? active_count : 0);
-  for (int list = thread_index(); list < lists; list += block_threads()) {
+  const int inputs = control().job.leg.needs_credit() ? control().active_input_count : 0;
+#pragma unroll 1
+  for (int list = thread_index(); list <= by_step.lists + inputs; list += block_threads()) {
     if (list < by_step.lists) {
-      const unsigned start = atomicAdd(&control().step_entries, by_step.length(list) + 1);
-      Space::template near<unsigned>(layout().step_starts)[list] = start;
-      by_step.write(list, step_lists + start);
-    } else {
+      list_starts<Space, By::step>()[list] =
+          reserve_entries(control().step_entries, by_step.length(list));
+      by_step.write(list, spike_lists<Space, By::step>()[list]);
+    } else if (const auto lists = spike_lists<Space, By::input>(); list < by_step.lists + inputs) {
       const int input = active[list - by_step.lists];
-      by_input.write(input,
-                     input_lists + Space::template near<unsigned>(layout().input_starts)[input]);
+      bits_by_input<Space>().write(input, lists[input]);
+    } else {
+      *lists.entries = *spike_lists<Space, By::step>().entries = 0;
     }
   }
   __syncthreads();

@@ -22,7 +22,6 @@ class InputDraw {
         steps_(static_cast<float>(by_step_.lists)) {}
 
   __device__ void clear() const {
-    __syncthreads();  // The last window's arrays may still be in use.
     const auto count = static_cast<int>(layout().bit_words / 4);
 #pragma unroll 1
     for (int i = thread_index(); i < count; i += block_threads()) {
@@ -31,8 +30,8 @@ class InputDraw {
     if (thread_index() == 0) {
       control().active_input_count = 0;
       control().busy_input_count = 0;
-      control().step_entries = 0;
-      control().input_entries = 1;  // Silent inputs share the empty list at the start.
+      control().step_entries = 1;
+      control().input_entries = 1;
     }
     __syncthreads();
   }
@@ -101,13 +100,13 @@ class InputDraw {
   }
 
   __device__ static void reserve_list(int cell, unsigned spikes) {
-    unsigned start = 0;
+    std::uint16_t start = 0;
     if (spikes > 0) {
-      start = atomicAdd(&control().input_entries, spikes + 1);
+      start = reserve_entries(control().input_entries, spikes);
       auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
       active[atomicAdd(&control().active_input_count, 1)] = static_cast<std::uint16_t>(cell);
     }
-    Space::template near<unsigned>(layout().input_starts)[cell] = start;
+    list_starts<Space, By::input>()[cell] = start;
   }
 
   const Random& random_;
@@ -117,28 +116,13 @@ class InputDraw {
   float steps_;
 };
 
-/// Starts the weights of the inputs that spiked on their way from DRAM to the L2 cache.
 template <class Space>
-__device__ void prefetch_weights() {
-  const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
-  const int stride = layout().stride;
-#pragma unroll 1
-  for (int row = thread_index() / 8; row < control().active_input_count;
-       row += block_threads() / 8) {
-#pragma unroll 1
-    for (int cell = thread_index() % 8 * 32; cell < stride; cell += 8 * 32) {
-      asm volatile("prefetch.global.L2 [%0];" : : "l"(weights() + active[row] * stride + cell));
-    }
-  }
-}
-
-template <class Space>
-__device__ void generate_spike_trains(Random random) {
+__device__ void generate_spike_trains(const Random& random) {
   const InputDraw<Space> draw(random);
   draw.clear();
   draw.start_every_input();
   draw.finish_busy_inputs();
-  prefetch_weights<Space>();
+
   list_input_spikes<Space>();
 }
 

@@ -1,38 +1,39 @@
 #pragma once
 
-#include "kernels/trial/row_sum.cuh"
-#include "kernels/trial/spike_lists.cuh"
+#include "kernels/trial/teams.cuh"
 
 namespace spikevote::gpu {
 
 /// Calls action(input, cell, real, eligibility) for each octet of synapses, of the inputs that
-/// spiked or of all. A warp takes an input at a time, and its threads past the row's end get cell 0
-/// and real = false. All must call eligibility(), which gives G_ij = sum_t X_j(t) B_i(t).
-template <class Space, class Action>
+/// spiked or of all. Idle threads get the first octet and real = false. All must call
+/// eligibility(), which gives G_ij = sum_t X_j(t) B_i(t).
+template <class Space, int InFlight, class Action>
 __device__ void for_each_octet(bool every_input, Action action) {
-  constexpr int tile = Octet::size * warp_threads;
   const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
-  const int rows = warp_uniform(every_input ? model().input_cells : control().active_input_count);
-  const int stride = warp_uniform(layout().stride);
-  with_steps_of_input<Space>([&](auto lists) {
-    for (int first = 0; first < (Space::on_chip ? tile : stride); first += tile) {
-      const bool real = first + Octet::size * lane_index() < stride;
-      const int cell = real ? first + Octet::size * lane_index() : 0;
-      const auto* credits = reinterpret_cast<const uint4*>(Space::activity().of(cell));
-      const auto credit_at = [&](unsigned step) {
-        return credits[step * (warp_threads / Octet::size)];
-      };
-#pragma unroll 1
-      for (int row = warp_index(); row < rows; row += block_warps()) {
-        const int input = every_input ? row : active[row];
-        action(input, cell, real, [&] { return sum_rows<4>(lists[input], credit_at); });
-      }
-    }
+  const int stride = layout().stride;
+  const Tiles<__half> credit = Space::activity();
+  with_teams<Space, By::input>(0, [&](auto teams) {
+    const int rows = every_input ? model().input_cells : control().active_input_count;
+    const auto piece_at = [&](int turn) {
+      auto piece = teams.piece(turn, rows);
+      if (piece.list >= 0 && !every_input) piece.list = active[piece.list];
+      return piece;
+    };
+    teams.take_turns(teams.turns_for(rows), piece_at, [&](auto piece, auto steps) {
+      const int own = piece.first_cell + Octet::size * teams.rank();
+      const int cell = own < stride ? own : 0;
+      const auto* credits = reinterpret_cast<const uint4*>(credit.of(cell));
+      action(max(piece.list, 0), cell, own < stride && piece.list >= 0, [&] {
+        return steps.template sum_rows<InFlight>(
+            [&](unsigned step) { return credits[step * (tile_cells / Octet::size)]; });
+      });
+    });
   });
 }
 
 __device__ inline void add_weight_noise(Octet& weights_mv, const Learning& learning,
                                         const Random& random, int input, int cell) {
+  keep_order();  // Drawing sooner would take too many registers.
 #pragma unroll
   for (int k = 0; k < Octet::size; k += 4) {
     const Random::Words words = random.draw(Purpose::weight_noise, input, cell / 4 + k / 4);
@@ -54,31 +55,55 @@ __device__ inline void carry_eligibility(Octet& sum, int synapse, bool first_win
   sum.store(kept);
 }
 
-template <class Space>
+/// `Plain` stands for the usual update: rewarded, without noise, and with nothing carried.
+template <class Space, bool Plain>
 __device__ void update_weights(Update update, Random random) {
   const Learning learning = model().learning;
-  const bool carries = model().carries_eligibility();
+  const bool carries = !Plain && model().carries_eligibility();
+  const bool noisy = !Plain && learning.noise_mv > 0;
   const int stride = layout().stride;
   float* all_weights = weights();
-  for_each_octet<Space>(update.every_input, [&](int input, int cell, bool real, auto eligibility) {
+  const auto update_octet = [&](int input, int cell, bool real, auto eligibility) {
     const int synapse = input * stride + cell;
     Octet weights_mv = Octet::load(all_weights + synapse);
     Octet sum = eligibility();
-    if (!real) return;
-    if (carries) carry_eligibility(sum, synapse, update.first_window);
-    if (!update.rewarded) return;
+    if (carries && real) carry_eligibility(sum, synapse, update.first_window);
+    if (!Plain && !update.rewarded) return;
 #pragma unroll
     for (int k = 0; k < Octet::size; ++k) {
       weights_mv.at[k] = learning.updated(weights_mv.at[k], update.gain, sum.at[k]);
     }
-    if (learning.noise_mv > 0) add_weight_noise(weights_mv, learning, random, input, cell);
-    weights_mv.store(all_weights + synapse);
-  });
+    if (noisy) add_weight_noise(weights_mv, learning, random, input, cell);
+    if (real) weights_mv.store(all_weights + synapse);
+  };
+  constexpr int rows_in_flight = Plain ? 4 : 2;
+  for_each_octet<Space, rows_in_flight>(!Plain && update.every_input, update_octet);
+}
+
+template <class Space>
+__device__ void update_weights(Update update, Random random) {
+  update.rewarded && !update.every_input ? update_weights<Space, true>(update, random)
+                                         : update_weights<Space, false>(update, random);
+}
+
+template <class Space>
+__device__ int count_clamped() {
+  const auto in_column = [](int cell) {
+    const float* column = weights() + cell;
+    int count = 0;
+#pragma unroll 8
+    for (int input = 0; input < model().input_cells; ++input) {
+      count += model().learning.at_bound(column[input * layout().stride]) ? 1 : 0;
+    }
+    return count;
+  };
+  return block_reduce(model().action_cells, in_column, 0, Sum(),
+                      Space::template near<int>(layout().partials));
 }
 
 template <class Space>
 __device__ __noinline__ void add_gradient_moments(float advantage) {
-  for_each_octet<Space>(false, [&](int input, int cell, bool real, auto eligibility) {
+  for_each_octet<Space, 1>(false, [&](int input, int cell, bool real, auto eligibility) {
     const Octet sum = eligibility();
     double* moments = control().job.moments + input * model().action_cells + cell;
 #pragma unroll
@@ -91,18 +116,17 @@ __device__ __noinline__ void add_gradient_moments(float advantage) {
 
 template <class Space>
 __device__ __noinline__ void write_mean_eligibility(float* out) {
-  with_inputs_at_step<Space>([&](auto lists) {
-    for (int cell = thread_index(); cell < model().action_cells; cell += block_threads()) {
-      const __half* credit = Space::activity().of(cell);
-      float sum = 0;
+  const auto lists = spike_lists<Space, By::step>();
+  for (int cell = thread_index(); cell < model().action_cells; cell += block_threads()) {
+    const __half* credit = Space::activity().of(cell);
+    float sum = 0;
 #pragma unroll 4
-      for (int step = 0; step < model().steps; ++step) {
-        const auto input_spikes = static_cast<float>(*lists[step]);
-        sum = mul_add(input_spikes, __half2float(credit[step * warp_threads]), sum);
-      }
-      out[cell] = model().mean_over_inputs(sum);
+    for (int step = 0; step < model().steps; ++step) {
+      const auto input_spikes = static_cast<float>(*lists[step]);
+      sum = mul_add(input_spikes, __half2float(credit[step * tile_cells]), sum);
     }
-  });
+    out[cell] = model().mean_over_inputs(sum);
+  }
 }
 
 }  // namespace spikevote::gpu

@@ -60,9 +60,10 @@ inline void spread_spikes(Workspace& space, std::span<const int> spiking_cells) 
 
 inline void draw_spike_words(Workspace& space, const Random& random, int position, int cells) {
   for (int cell = 0; cell < cells; cell += lanes) {
-    std::uint32_t* words = space.spike_words.data() + cell;
-    for (const Words word : draw_for_cells(random, Purpose::spike, cell, position)) {
-      store(word, std::exchange(words, words + space.stride));
+    const auto words = draw_for_cells(random, Purpose::spike, cell, position);
+#pragma GCC unroll 8
+    for (int k = 0; k < steps_per_draw; ++k) {
+      store(spike_word(words, k), &space.spike_words[k * space.stride + cell]);
     }
   }
 }
@@ -74,7 +75,7 @@ HWY_FLATTEN int step_cells(Workspace& space, int step, int cells, int earlier_sp
   const Neuron neuron = space.model.neuron;
   const Lateral lateral = space.model.lateral;
   const std::uint32_t* words =
-      space.spike_words.data() + std::ptrdiff_t{(step - 1) % 4} * space.stride;
+      space.spike_words.data() + std::ptrdiff_t{step % steps_per_draw} * space.stride;
   const std::span<const int> inputs = space.inputs_at_step[step];
   Half* activity = space.activity_at(step);
   const float* excitabilities = space.excitabilities.data();
@@ -151,7 +152,9 @@ HWY_FLATTEN inline bool integrate(Workspace& space, const Random& random, Traces
   if (model.neuron.refractory_steps > 0) step_all = step_cells<true, true>;
   int spikes = 0;
   for (int step = 1; step < model.steps; ++step) {
-    if (step % 4 == 1) draw_spike_words(space, random, step / 4, cells);
+    if (step == 1 || step % steps_per_draw == 0) {
+      draw_spike_words(space, random, step / steps_per_draw, cells);
+    }
     spikes = step_all(space, step, cells, spikes);
     const std::span<const int> spiking_cells(space.spiking_cells.data(), spikes);
     if (model.lateral.present) spread_spikes(space, spiking_cells);

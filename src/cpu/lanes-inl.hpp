@@ -55,6 +55,7 @@ inline Mask operator>=(Floats a, Floats b) { return b <= a; }
 inline Mask operator&&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
 inline Words operator+(Words a, Words b) { return hn::Add(a.raw, b.raw); }
 inline Words operator-(Words a, Words b) { return hn::Sub(a.raw, b.raw); }
+inline Words operator*(Words a, Words b) { return hn::Mul(a.raw, b.raw); }
 inline Words operator&(Words a, Words b) { return hn::And(a.raw, b.raw); }
 inline Words operator^(Words a, Words b) { return hn::Xor(a.raw, b.raw); }
 

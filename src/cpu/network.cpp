@@ -24,7 +24,7 @@ namespace simd = spikevote::cpu::HWY_NAMESPACE;
 class Network : public TrialState {
  public:
   Network(const Leg& leg, float* weights, double* moments, Memory& memory)
-      : TrialState(leg.model, memory), space_(leg, weights, moments) {}
+      : TrialState(leg, memory), space_(leg, weights, moments) {}
 
   void generate_spike_trains(const Random& random) {
     task().visit([&](const auto& kind) { draw_input_spikes(space_, kind, random); });

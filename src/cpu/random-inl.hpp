@@ -31,7 +31,7 @@ inline Product multiply_wide(Words a, std::uint32_t factor) {
 
 /// Random123's Philox4x32 under a key of zero. Lane k adds k `lane_step` to the first word.
 inline std::array<Words, 4> philox(const Random::Words& counter, std::uint32_t lane_step) {
-  const Words offsets = hn::Mul(hn::Iota(WordTag(), 0), Words(lane_step).raw);
+  const Words offsets = Words(hn::Iota(WordTag(), 0)) * lane_step;
   std::array<Words, 4> x{counter.v[0] + offsets, counter.v[1], counter.v[2], counter.v[3]};
 #pragma GCC unroll 10
   for (std::uint32_t round = 0; round < Random::rounds; ++round) {

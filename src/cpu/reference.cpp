@@ -21,7 +21,7 @@ using Eigen::MatrixXd;
 class Network : public TrialState {
  public:
   Network(Job& job, MatrixXd& weights, Memory& memory)
-      : TrialState(job.leg.model, memory),
+      : TrialState(job.leg, memory),
         job_(job),
         model_(job.leg.model),
         p_(*job.parameters),
@@ -156,7 +156,8 @@ class Network : public TrialState {
  private:
   /// The number in (0, 1] that happens() compares with the spike probability.
   static double uniform_for(const Random& random, int cell, int step) {
-    const std::uint32_t word = random.draw(Purpose::spike, cell, (step - 1) / 4).v[(step - 1) % 4];
+    const std::uint32_t word = spike_word(
+        random.draw(Purpose::spike, cell, step / steps_per_draw).v, step % steps_per_draw);
     return std::fmin((std::fabs(static_cast<std::int32_t>(word)) + 0.5) * 0x1p-31, 1);
   }
 

@@ -1,19 +1,26 @@
 #pragma once
 
-#include "model/model.hpp"
+#include "model/trial.hpp"
 
 namespace spikevote::cpu {
 
-/// What run_trial() changes as it goes, on the host: its copy of the task, and the memory.
+/// What run_trial() changes as it goes, on the host: the window, its copy of the task, and the
+/// memory.
 class TrialState {
  public:
-  TrialState(const Model& model, Memory& memory)
-      : fresh_(model.task), task_(model.task), memory_(memory) {}
+  TrialState(const Leg& leg, Memory& memory)
+      : window_(leg, 0, 0), task_(leg.model.task), memory_(memory) {}
+
+  [[nodiscard]] const Window& window() const { return window_; }
 
   template <class Action>
-  void begin_task(Action action) {
-    task_ = fresh_;
-    task_.visit(action);
+  void move_on(Action action) {
+    action(window_, task_);
+  }
+
+  template <class Judge>
+  static Verdict decide(Judge judge) {
+    return judge();
   }
 
   template <class Action>
@@ -29,7 +36,7 @@ class TrialState {
   [[nodiscard]] const Task& task() const { return task_; }
 
  private:
-  Task fresh_;
+  Window window_;
   Task task_;
   Memory& memory_;
 };

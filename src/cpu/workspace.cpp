@@ -13,7 +13,7 @@ Workspace::Workspace(const Leg& leg, float* network_weights, double* network_mom
       depolarisation_mv(stride),
       refractory_steps(stride),
       spike_counts(stride),
-      spike_words(std::size_t{4} * stride),
+      spike_words(std::size_t{steps_per_draw} * stride),
       spiking_cells(stride),
       taps(model.action_cells + stride),
       tap_sums(stride),
@@ -33,7 +33,7 @@ std::size_t Workspace::bytes(const Model& model) {
   const auto row = static_cast<std::size_t>(row_stride(model));
   const auto steps = static_cast<std::size_t>(model.steps);
   const auto inputs = static_cast<std::size_t>(model.input_cells);
-  return steps * (row * sizeof(Half) + inputs * 2 * sizeof(int) + 72) + 80 * row +
+  return steps * (row * sizeof(Half) + inputs * 2 * sizeof(int) + 72) + 96 * row +
          (model.carries_eligibility() ? row * inputs * sizeof(float) : 0);
 }
 

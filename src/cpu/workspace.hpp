@@ -51,7 +51,7 @@ struct Workspace {
   AlignedVector<float> depolarisation_mv;
   AlignedVector<float> refractory_steps;
   AlignedVector<float> spike_counts;
-  AlignedVector<std::uint32_t> spike_words;  ///< [step % 4][stride]
+  AlignedVector<std::uint32_t> spike_words;  ///< [step % steps_per_draw][stride]
   std::vector<int> spiking_cells;
 
   /// Two turns of the ring, so that the taps of any cell to any other lie side by side.

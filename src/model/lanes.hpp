@@ -64,4 +64,15 @@ SPIKEVOTE_INLINE V clamped(V x, float low, float high) {
   return at_most(at_least(x, V(low)), V(high));
 }
 
+/// a b + c, clamped to [0, 1]. NaN gives 0.
+template <class V>
+SPIKEVOTE_INLINE V saturated_mul_add(V a, V b, V c) {
+#ifdef __CUDA_ARCH__
+  asm("fma.rn.ftz.sat.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+  return a;
+#else
+  return clamped(mul_add(a, b, c), 0, 1);
+#endif
+}
+
 }  // namespace spikevote

@@ -61,6 +61,9 @@ struct Leg {
         detail(wanted),
         line(network, wanted) {}
 
+  [[nodiscard]] SPIKEVOTE_INLINE TrialId id(int index) const {
+    return {first.test, first.number + static_cast<std::uint64_t>(index)};
+  }
   [[nodiscard]] SPIKEVOTE_INLINE bool needs_credit() const {
     return !first.test || detail.eligibility || detail.moments;
   }

@@ -48,11 +48,11 @@ SPIKEVOTE_INLINE V log_of_sum(V x, float addend) {
 
 }  // namespace detail
 
-/// 2^x for x in [-125, 127], within 3e-7 relative.
+/// 2^(scale x + offset) for powers in [-125, 127], within 3e-7 relative. The offset is whole.
 template <class V>
-SPIKEVOTE_INLINE V exp2(V x) {
-  const V shifted = x + detail::rounder;
-  const V f = x - (shifted - detail::rounder);
+SPIKEVOTE_INLINE V exp2(V x, float scale = 1, float offset = 0) {
+  const V shifted = mul_add(x, V(scale), V(detail::rounder + offset));
+  const V f = mul_add(x, V(scale), (detail::rounder + offset) - shifted);
   const V mantissa = mul_add(f, detail::exp2_slope(f), V(1.0F));
   return from_bits(to_bits(mantissa) + to_exponent(to_bits(shifted)));
 }
@@ -122,8 +122,8 @@ SPIKEVOTE_INLINE float ring(float a, float b) {
 /// The operations that `--math fast` replaces with the GPU's approximations.
 struct Exact {
   template <class V>
-  SPIKEVOTE_INLINE static V exp2(V x) {
-    return math::exp2(x);
+  SPIKEVOTE_INLINE static V exp2(V x, float scale, float offset) {
+    return math::exp2(x, scale, offset);
   }
   template <class V>
   SPIKEVOTE_INLINE static V one_minus_exp2_negated(V x) {

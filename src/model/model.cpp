@@ -6,7 +6,7 @@
 namespace spikevote {
 namespace {
 
-/// log2(dt rho0 log2(e) exp((u_rest - theta) / du)), so that 1 - P = 2^-(2^excitability) at rest.
+/// The level of dt rho0 log2(e) exp((u_rest - theta) / du) halvings.
 float excitability_at_rest(const Parameters& p) {
   using std::numbers::log2e;
   const double halvings = p.real("neuron.rate_at_threshold_hz") * p.dt_ms() / 1000 * log2e;
@@ -15,7 +15,8 @@ float excitability_at_rest(const Parameters& p) {
   const auto fraction = static_cast<float>(std::frexp(halvings, &exponent));
   const double distance =
       (p.real("neuron.rest_mv") - p.real("neuron.threshold_mv")) / p.real("neuron.softness_mv");
-  return static_cast<float>(exponent + (double{math::log(fraction)} + distance) * log2e);
+  const double power = exponent + (double{math::log(fraction)} + distance) * log2e;
+  return static_cast<float>((power - Neuron::lowest_power) / Neuron::doublings);
 }
 
 TaskOutline outline_of(const Task& task, const Parameters& parameters) {
@@ -30,7 +31,8 @@ TaskOutline outline_of(const Task& task, const Parameters& parameters) {
 
 Neuron::Neuron(const Parameters& parameters)
     : decay(static_cast<float>(parameters.decay())),
-      gain(static_cast<float>(std::numbers::log2e / parameters.real("neuron.softness_mv"))),
+      gain(static_cast<float>(std::numbers::log2e / doublings /
+                              parameters.real("neuron.softness_mv"))),
       excitability(excitability_at_rest(parameters)),
       rest_mv(parameters.single("neuron.rest_mv")),
       kept_by_spike(parameters.flag("neuron.resets") ? 0 : 1),

@@ -11,7 +11,7 @@ namespace spikevote {
 template <class V>
 struct Cell {
   V depolarisation_mv;  ///< u - u_rest.
-  V excitability;       ///< log2 of the hazard at rest, in halvings a step; -inf if lesioned.
+  V excitability;       ///< The level at rest; -inf if lesioned.
   V refractory_steps;   ///< Steps of silence left.
   V spike_count;
 };
@@ -28,9 +28,14 @@ struct Firing {
 ///     u <- u_rest + lambda (u - u_rest) + input
 ///     P = 1 - exp(-dt rho0 exp((u - theta) / du))
 ///
-/// Step t takes word (t - 1) % 4 of the cell's draw at (t - 1) / 4.
+/// The *level* runs from 0 to 1 over the 64 doublings of the hazard that matter. At 0, P is 1e-18,
+/// which neither spikes nor earns credit. At 1, P rounds to 1.
 struct Neuron {
   explicit Neuron(const Parameters& parameters);
+
+  /// 1 - P is halved 2^(doublings level + lowest_power) times.
+  static constexpr float doublings = 64;
+  static constexpr float lowest_power = -59;
 
   template <class V>
   [[nodiscard]] SPIKEVOTE_INLINE Cell<V> at_rest(decltype(V() < V()) alive) const {
@@ -40,9 +45,8 @@ struct Neuron {
 
   template <class Math, class V>
   [[nodiscard]] SPIKEVOTE_INLINE V spike_probability(const Cell<V>& cell) const {
-    // Beyond 2^5 halvings P rounds to 1.
-    const V level = clamped(mul_add(cell.depolarisation_mv, V(gain), cell.excitability), -125, 5);
-    return Math::one_minus_exp2_negated(Math::exp2(level));
+    const V level = saturated_mul_add(cell.depolarisation_mv, V(gain), cell.excitability);
+    return Math::one_minus_exp2_negated(Math::exp2(level, doublings, lowest_power));
   }
 
   /// One step, for a neuron that has no refractory period.
@@ -71,7 +75,7 @@ struct Neuron {
   }
 
   float decay;  ///< lambda.
-  float gain;   ///< Doublings of the hazard per mV.
+  float gain;   ///< Of the level, per mV.
   float excitability;
   float rest_mv;
   float kept_by_spike;  ///< 0, or 1 if cells don't reset.

@@ -60,6 +60,18 @@ class Random {
   Words stream_;
 };
 
+/// Steps that one draw of Purpose::spike serves. A cell's step t takes its draw at t / 8.
+inline constexpr int steps_per_draw = 8;
+
+/// The word for step k of those. An even step takes one of the four as it is, and the next step
+/// takes a multiple of it, modulo 2^32. Each is exactly uniform, and the pairs form the most
+/// even lattice that 2^32 points can (Borosh and Niederreiter 1983, BIT 23:65), so the chance of
+/// any two outcomes together is within 1e-8 of the product of their chances.
+template <class Draw>
+SPIKEVOTE_INLINE auto spike_word(const Draw& words, int k) {
+  return k % 2 == 0 ? words[k / 2] : words[k / 2] * 1812433253U;
+}
+
 /// Uniform on [0, 1), in steps of 2^-24.
 template <class Bits>
 SPIKEVOTE_INLINE auto uniform(Bits word) {

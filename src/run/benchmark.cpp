@@ -33,7 +33,7 @@ const std::vector<Workload>& standard_workloads() {
       {"democratic", {democratic}, 4096, 512},
       {"lateral", {}, 4096, 512},
       {"paper", {"sweep.lateral.strength=[0,0.325]"}, 16, 512},
-      {"small", {"neuron.cells=64", "input.cells=128", "trial.duration_ms=64"}, 4096, 512},
+      {"small", {"neuron.cells=64", "input.cells=128", "trial.duration_ms=64"}, 6336, 512},
       {"large", {"neuron.cells=1024", "input.cells=1024"}, 528, 32},
       {"long", {"neuron.cells=360", "input.cells=360", "trial.duration_ms=1000"}, 528, 32},
       {"noise", {"learning.noise_mv=0.0005"}, 3168, 64},

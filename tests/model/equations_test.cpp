@@ -38,6 +38,16 @@ struct Counts {
 
 Random first_window() { return {1, 0, {}, 0}; }
 
+TEST(Neuron, SpikeProbabilityFollowsTheEscapeRate) {
+  const Neuron neuron = model_with({}).neuron;
+  Cell<float> cell = neuron.at_rest<float>(true);
+  for (int hundredths = -15'000; hundredths < 6'000; ++hundredths) {
+    cell.depolarisation_mv = static_cast<float>(hundredths) / 100;
+    const double expected = -std::expm1(-std::exp((double{cell.depolarisation_mv} - 20) / 5));
+    ASSERT_NEAR(neuron.spike_probability<math::Exact>(cell) / expected, 1, 5e-6) << hundredths;
+  }
+}
+
 TEST(Ring, InputRatesFollowTheTuningCurveAtAnyTimeStep) {
   for (const double dt : {1.0, 0.1}) {
     const Parameters parameters =

@@ -54,6 +54,26 @@ TEST(Random, ImpossibleNeverHappensAndCertainAlwaysDoes) {
   }
 }
 
+// Two steps share a word. Over all 2^32 words, those that spike in the first step must spike in the
+// second at its own probability.
+TEST(Random, StepsThatShareAWordAreIndependent) {
+  for (const float first : {1e-6F, 1e-4F, 2e-3F}) {
+    for (const float second : {1e-6F, 1e-3F, 0.02F, 0.3F, 0.9F}) {
+      double in_first = 0;
+      double in_both = 0;
+      const auto reach = static_cast<std::int32_t>(first * 0x1p31F) + 2;
+      for (std::int32_t value = -reach; value <= reach; ++value) {
+        const std::array words{static_cast<std::uint32_t>(value)};
+        if (!happens(first, spike_word(words, 0))) continue;
+        ++in_first;
+        in_both += happens(second, spike_word(words, 1)) ? 1 : 0;
+      }
+      EXPECT_NEAR(in_first * 0x1p-32, first, 0x1p-31);
+      EXPECT_NEAR(in_both * 0x1p-32, in_first * 0x1p-32 * second, 1e-8) << first << " " << second;
+    }
+  }
+}
+
 double count_input_spikes(float probability, int steps, int windows) {
   double spikes = 0;
   for (int window = 0; window < windows; ++window) {

@@ -27,7 +27,7 @@ class PolicyGradient {
   template <class Math, class V>
   SPIKEVOTE_INLINE V credit(V& trace, V y, V p) const {
     const V discounted = Math::divide(p, mul_add(p, V(hebbian_steps_), V(1.0F)));
-    return unbiased_.credit<Math>(trace, y, discounted);
+    return unbiased_.filter_surprise(trace, y - discounted);
   }
 
   /// Spares the engine's loop the division when there is no bias.
@@ -38,9 +38,9 @@ class PolicyGradient {
 
  private:
   struct Unbiased {
-    template <class Math, class V>
-    SPIKEVOTE_INLINE V credit(V& trace, V y, V p) const {
-      trace = mul_add(V(decay), trace, y - p);
+    template <class V>
+    SPIKEVOTE_INLINE V filter_surprise(V& trace, V surprise) const {
+      trace = mul_add(V(decay), trace, surprise);
       return trace;
     }
 
