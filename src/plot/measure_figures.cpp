@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numbers>
 
 #include "plot/figures.hpp"
 #include "plot/layout.hpp"
-#include "run/analysis.hpp"
+#include "plot/quantity.hpp"
 #include "run/units.hpp"
 
 namespace spikevote::plot {
@@ -15,76 +13,6 @@ namespace {
 
 constexpr std::size_t most_series = 8;
 constexpr std::size_t most_panels = 12;
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-
-struct Band {
-  double middle = missing;
-  double low = missing;
-  double high = missing;
-};
-
-Band around(double middle, double reach) {
-  const double known = std::isnan(reach) ? 0 : reach;
-  return {middle, middle - known, middle + known};
-}
-
-/// Something to draw for each point and block.
-struct Quantity {
-  std::string name;
-  std::string label;
-  std::string meaning;  ///< Of the middle and the band, for the caption.
-  std::function<Band(std::size_t point, int block)> band;
-  std::function<double(std::size_t point)> level;  ///< A line to compare with, or NaN.
-  std::string level_name = "chance";
-};
-
-Quantity quantity_of(const Results& results, const Measure& measure, bool interval) {
-  return {measure.name, with_unit(measure.meaning, measure.unit),
-          interval ? "the mean over runs, with its 95% interval" : "the mean ± SD over runs",
-          [&results, name = measure.name, interval](std::size_t point, int block) {
-            const Statistics over_runs = results.statistics(name, point, block);
-            return around(over_runs.mean, interval ? over_runs.margin() : over_runs.sd);
-          },
-          [&results, name = measure.name](std::size_t point) {
-            const TaskOutline task = outline_task(results.study().stages(point).back().parameters);
-            if (name == "reward" || name == "accuracy") return task.chance_reward;
-            return name == "error" ? std::numbers::pi / 2 : missing;
-          }};
-}
-
-/// Time-outs skew latencies, so their curves show the median and quartiles.
-Quantity latency_of(const Results& results, const Measure& measure) {
-  const bool episodes = results.study().settings.when("record.trials") == When::every;
-  Quantity quantity = quantity_of(results, measure, false);
-  quantity.meaning = episodes ? "the median and quartiles over test episodes"
-                              : "the median and quartiles of the runs' means";
-  quantity.band = [&results, episodes](std::size_t point, int block) {
-    const auto means = results.values("latency", point, block);
-    std::vector<double> values(means.begin(), episodes ? means.begin() : means.end());
-    for (int run = 0; episodes && run < results.runs(); ++run) {
-      const auto history = results.history(point, run);
-      const auto found = history ? find_record(*history, "trial_latency", block) : std::nullopt;
-      if (found) values.insert(values.end(), found->values.begin(), found->values.end());
-    }
-    return Band{quantile(values, 0.5), quantile(values, 0.25), quantile(values, 0.75)};
-  };
-  return quantity;
-}
-
-Quantity difference_of(const Results& results, const Measure& measure) {
-  return {measure.name,
-          with_unit("change in " + measure.meaning, measure.unit),
-          "the mean paired difference from " + results.study().settings.text("plot.compare_to") +
-              ", with its 95% interval",
-          [&results, name = measure.name](std::size_t point, int block) {
-            const auto baseline = baseline_of(results.study(), point);
-            if (!baseline) return Band();
-            const Statistics paired = paired_difference(results, name, point, *baseline, block);
-            return around(paired.mean, paired.margin());
-          },
-          [](std::size_t /*point*/) { return 0.0; },
-          "no change"};
-}
 
 /// The values that the panels of one quantity must share an axis for.
 struct Extent {

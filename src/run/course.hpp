@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/records.hpp"
+#include "run/recorder.hpp"
 #include "store/part.hpp"
 
 namespace spikevote {

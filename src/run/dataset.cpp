@@ -155,28 +155,33 @@ void write_measures(const Results& results, std::size_t point, DatasetSink& sink
 void write_records(const Results& results, const std::vector<Record>& wanted, std::size_t point,
                    DatasetSink& sink) {
   const Study& study = results.study();
-  const auto write = [&](bool means, auto find) {
+  const auto for_each_record = [&](bool means, auto action) {
     std::size_t variable = study.survey.measures.size() + 2;
     for (const Record& record : wanted) {
-      const int last = averaged(study, record) == means ? last_block(record.when, study) : -1;
-      for (int block = record.when == When::every ? 0 : std::max(last, 0); block <= last; ++block) {
-        append(sink, variable, padded(study, record, find(record.name, block)));
-      }
+      const int last = last_block(record.when, study);
+      if (averaged(study, record) == means)
+        action(variable, record, record.when == When::every ? 0 : last, last);
       ++variable;
     }
   };
-  write(true, [&](const std::string& name, int block) {
-    return results.mean_record(name, point, block);
+  for_each_record(true, [&](std::size_t variable, const Record& record, int first, int last) {
+    for (auto& mean : results.mean_records(record.name, point, first, last)) {
+      append(sink, variable, padded(study, record, std::move(mean)));
+    }
   });
   if (std::ranges::all_of(wanted, [&](const Record& record) { return averaged(study, record); }))
     return;
   for (int run = 0; run < results.runs(); ++run) {
     const auto history = results.history(point, run);
-    if (!history)
+    if (!history) {
       throw std::runtime_error(
           "a stored part changed while the results were written; run the study again");
-    write(false,
-          [&](const std::string& name, int block) { return find_record(*history, name, block); });
+    }
+    for_each_record(false, [&](std::size_t variable, const Record& record, int first, int last) {
+      for (int block = first; block <= last; ++block) {
+        append(sink, variable, padded(study, record, find_record(*history, record.name, block)));
+      }
+    });
   }
 }
 

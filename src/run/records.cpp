@@ -1,35 +1,18 @@
 #include "run/records.hpp"
 
 #include <Eigen/Core>
-#include <numbers>
 
 namespace spikevote {
-namespace {
 
-/// The engines hold synapses by input. Results hold them by action cell.
-template <class T>
-Array by_action_cell(const T* values, std::size_t action_cells, std::size_t input_cells) {
+Array by_action_cell(const float* values, std::size_t action_cells, std::size_t input_cells) {
   const auto rows = static_cast<Eigen::Index>(action_cells);
   const auto columns = static_cast<Eigen::Index>(input_cells);
   Array array{{action_cells, input_cells}, std::vector<float>(action_cells * input_cells)};
   // Adding zero turns the -0 that an upper bound of zero leaves into 0.
   Eigen::ArrayXXf::Map(array.values.data(), columns, rows) =
-      Eigen::ArrayXX<T>::Map(values, rows, columns).transpose().template cast<float>() + 0.0F;
+      Eigen::ArrayXXf::Map(values, rows, columns).transpose() + 0.0F;
   return array;
 }
-
-constexpr std::array profile_names{"eligibility_profile", "weight_change_profile"};
-
-/// The columns of a trial's line that are recorded as they are, by the record's suffix.
-std::vector<std::pair<std::string, int>> recorded_columns(const std::vector<Measure>& scores) {
-  std::vector<std::pair<std::string, int>> columns{
-      {"target", Column::target}, {"decision", Column::decision}, {"reward", Column::reward}};
-  for (int k = 0; k < std::ssize(scores); ++k)
-    columns.emplace_back(scores[k].name, Column::scores + k);
-  return columns;
-}
-
-}  // namespace
 
 std::vector<Record> records(const Study& study) {
   const Settings& settings = study.settings;
@@ -133,129 +116,6 @@ void drop_final_records(const Study& study, History& history) {
     std::erase_if(history.records[record.name],
                   [&](const auto& entry) { return entry.first != study.settings.blocks(); });
   }
-}
-
-Recorder::Recorder(const Settings& settings, const TaskOutline& outline, History& history)
-    : settings_(settings), outline_(outline), history_(history), block_(history.position.block) {}
-
-bool Recorder::due(std::string_view key) const {
-  const When when = settings_.when(key);
-  return when == When::every || (when == When::first && block_ == 0) ||
-         (when == When::last && block_ == settings_.blocks());
-}
-
-Detail Recorder::learning_detail() const { return {.results = settings_.flag("record.rewards")}; }
-
-Detail Recorder::test_detail() const {
-  return {.results = true,
-          .counts = due("record.trials"),
-          .eligibility = due("record.profiles"),
-          .moments = due("record.gradient")};
-}
-
-std::span<double> Recorder::moments(const Model& model) {
-  std::vector<double>& sums = history_.sums["gradient"];
-  sums.resize(2 * model.synapses());
-  return sums;
-}
-
-void Recorder::append(const std::string& name, std::span<const float> row,
-                      std::vector<std::size_t> row_shape) {
-  Array& array = history_.records[name][block_];
-  array.values.insert(array.values.end(), row.begin(), row.end());
-  row_shape.insert(row_shape.begin(), array.values.size() / row.size());
-  array.shape = std::move(row_shape);
-}
-
-void Recorder::add_learning(const Job& job) {
-  if (!job.leg.detail.results) return;
-  Array& rewards = history_.records["learning_reward"][0];
-  for (int trial = 0; trial < job.leg.trials; ++trial)
-    rewards.values.push_back(job.line(trial)[Column::reward]);
-  rewards.shape = {rewards.values.size()};
-}
-
-void Recorder::add_test(const Job& job) {
-  const auto cells = static_cast<std::size_t>(job.leg.model.action_cells);
-  const bool classes = job.parameters->stimuli && !job.parameters->stimuli->classes.empty();
-  for (int trial = 0; trial < job.leg.trials; ++trial) {
-    const float* line = job.line(trial);
-    if (classes) add_confusion(job, line);
-    if (job.leg.detail.eligibility) add_profiles(job, line);
-    if (!job.leg.detail.counts) continue;
-    append("spike_counts", {line + job.leg.line.counts, cells}, {cells});
-    for (const auto& [name, column] : recorded_columns(outline_.scores))
-      append("trial_" + name, {line + column, 1});
-  }
-}
-
-void Recorder::add_confusion(const Job& job, const float* line) {
-  const std::size_t classes = job.parameters->stimuli->classes.size();
-  Array& counts = history_.records["confusion"][block_];
-  counts.shape = {classes, classes};
-  counts.values.resize(classes * classes);
-  ++counts.values[static_cast<std::size_t>(line[Column::target]) * classes +
-                  static_cast<std::size_t>(line[Column::decision])];
-}
-
-/// Each trial adds g at the cells from N / 2 before the decision, or the target, on.
-void Recorder::add_profiles(const Job& job, const float* line) {
-  const Model& model = job.leg.model;
-  const int cells = model.action_cells;
-  const auto add = [&](const char* name, double angle_rad, double factor) {
-    std::vector<double>& sums = history_.sums[name];
-    sums.resize(cells);
-    const auto centre = static_cast<int>(angle_rad * cells / (2 * std::numbers::pi));
-    const float* eligibility = line + job.leg.line.eligibility;
-    for (int k = 0; k < cells; ++k)
-      sums[k] += factor * double{eligibility[(centre + k - cells / 2 + cells) % cells]};
-  };
-  add(profile_names[0], line[Column::decision], 1);
-  add(profile_names[1], line[Column::target],
-      double{model.learning.rate} *
-          double{model.learning.advantage(line[Column::reward], job.memory)});
-}
-
-void Recorder::add_trace(const Job& job) {
-  const float* line = job.line(0);
-  const LineLayout& parts = job.leg.line;
-  const auto steps = static_cast<std::size_t>(job.leg.model.steps);
-  const auto cells = static_cast<std::size_t>(job.leg.model.action_cells);
-  append("spikes", {line + parts.spikes, steps * cells}, {steps, cells});
-  append("membrane", {line + parts.membrane_mv, steps * cells}, {steps, cells});
-  append("traced_target", {line + Column::target, 1});
-  append("traced_decision", {line + Column::decision, 1});
-  if (parts.path != 0)
-    append("path", {line + parts.path, line + parts.size}, {(parts.size - parts.path) / 2, 2});
-}
-
-void Recorder::finish_test(const Model& model, Batch& batch, std::size_t network) {
-  const auto trials = static_cast<double>(outline_.test_trials);
-  for (const char* name : profile_names) {
-    if (!history_.sums.contains(name)) continue;
-    for (const double sum : history_.sums[name])
-      append(name, std::array{static_cast<float>(sum / trials)});
-  }
-  if (history_.sums.contains("gradient")) finish_gradient(model, history_.sums["gradient"]);
-  if (!due("record.weights")) return;
-  const auto cells = static_cast<std::size_t>(model.action_cells);
-  const auto inputs = static_cast<std::size_t>(model.input_cells);
-  history_.records["weights"][block_] =
-      settings_.when("record.weights") == When::last
-          ? Array{{cells, inputs}, {}}
-          : by_action_cell(batch.state(network).weights_mv.data(), cells, inputs);
-}
-
-void Recorder::finish_gradient(const Model& model, const std::vector<double>& sums) {
-  const auto trials = static_cast<double>(outline_.test_trials);
-  const auto moments = Eigen::ArrayXXd::Map(sums.data(), std::ssize(sums) / 2, 2);
-  const Eigen::ArrayXd mean = moments.col(0) / trials;
-  const Eigen::ArrayXd variance = (moments.col(1) - mean * moments.col(0)).max(0) *
-                                  (trials > 1 ? 1 / (trials - 1) : std::nan(""));
-  history_.records["gradient_mean"][block_] =
-      by_action_cell(mean.data(), model.action_cells, model.input_cells);
-  history_.records["gradient_variance"][block_] =
-      by_action_cell(variance.data(), model.action_cells, model.input_cells);
 }
 
 }  // namespace spikevote

@@ -82,19 +82,30 @@ std::optional<History> Results::history(std::size_t point, int run) const {
 
 std::optional<Array> Results::mean_record(const std::string& name, std::size_t point,
                                           int block) const {
-  std::optional<Array> mean;
-  Eigen::ArrayXd sum;
-  double count = 0;
+  return std::move(mean_records(name, point, block, block).front());
+}
+
+std::vector<std::optional<Array>> Results::mean_records(const std::string& name, std::size_t point,
+                                                        int first, int last) const {
+  std::vector<std::optional<Array>> means(last + 1 - first);
+  std::vector<Eigen::ArrayXd> sums(means.size());
+  std::vector<double> counts(means.size());
   for (int run = 0; run < runs_; ++run) {
     const auto stored = history(point, run);
-    auto array = stored ? find_record(*stored, name, block) : std::nullopt;
-    if (!array) continue;
-    if (count++ == 0) sum.setZero(std::ssize(array->values));
-    sum += Eigen::ArrayXf::Map(array->values.data(), sum.size()).cast<double>();
-    mean = std::move(array);
+    for (int k = 0; stored && k < std::ssize(means); ++k) {
+      auto array = find_record(*stored, name, first + k);
+      if (!array) continue;
+      if (counts[k]++ == 0) sums[k].setZero(std::ssize(array->values));
+      sums[k] += Eigen::ArrayXf::Map(array->values.data(), sums[k].size()).cast<double>();
+      means[k] = std::move(array);
+    }
   }
-  if (mean) Eigen::ArrayXf::Map(mean->values.data(), sum.size()) = (sum / count).cast<float>();
-  return mean;
+  for (std::size_t k = 0; k < means.size(); ++k) {
+    if (auto& mean = means[k])
+      Eigen::ArrayXf::Map(mean->values.data(), sums[k].size()) =
+          (sums[k] / counts[k]).cast<float>();
+  }
+  return means;
 }
 
 int last_block(When when, const Study& study) {

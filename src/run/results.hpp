@@ -48,6 +48,10 @@ class Results {
   /// The mean of a record over the runs that have it.
   [[nodiscard]] std::optional<Array> mean_record(const std::string& name, std::size_t point,
                                                  int block) const;
+  /// The same for blocks `first` to `last`, reading each history once.
+  [[nodiscard]] std::vector<std::optional<Array>> mean_records(const std::string& name,
+                                                               std::size_t point, int first,
+                                                               int last) const;
 
  private:
   [[nodiscard]] std::size_t offset(std::size_t measure, std::size_t point, int block) const;

@@ -116,7 +116,7 @@ Results open_results(const fs::path& folder, const std::vector<std::string>& ove
 
 Results merge(const fs::path& folder) {
   Folder stored(folder);
-  static_cast<void>(stored.study());
+
   stored.join();
   Results results = open_results(folder);
   if (results.finished_networks() != results.study().networks()) {
@@ -132,7 +132,7 @@ std::vector<std::size_t> unfinished_shards(const Results& results, std::size_t c
   std::set<std::size_t> shards;
   const std::size_t networks = results.study().networks();
   for (std::size_t network = 0; network < networks; ++network) {
-    if (!results.finished(network)) shards.insert(network % count + 1);
+    if (!results.finished(network)) shards.insert(Shard::index_of(network, count));
   }
   return {shards.begin(), shards.end()};
 }

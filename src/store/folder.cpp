@@ -39,10 +39,14 @@ fs::path list_of_inputs(const Folder& folder) { return folder.parts() / "inputs.
 
 }  // namespace
 
-Study Folder::study(const std::vector<std::string>& overrides) const {
+void Folder::check_has_study() const {
   if (!is_signed(study_file()) && !(fs::exists(study_file()) && fs::is_directory(parts()))) {
     throw InputError(fmt::format("{} holds no Spikevote results", path_.string()));
   }
+}
+
+Study Folder::study(const std::vector<std::string>& overrides) const {
+  check_has_study();
   Study stored = read_study(study_file(), {.overrides = overrides});
   std::getline(std::ifstream(parts() / "name.txt"), stored.name);
   return stored;
@@ -115,6 +119,7 @@ void Folder::claim(const Study& wanted, bool overwrite, std::optional<Shard> sha
 }
 
 void Folder::join() {
+  check_has_study();
   fs::create_directory(parts());
   locks_.emplace_back(parts() / "use.lock", Lock::shared);
 }

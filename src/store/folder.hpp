@@ -9,7 +9,10 @@ namespace spikevote {
 
 /// One of `count` equal shares of a study's networks, counted from 1.
 struct Shard {
-  [[nodiscard]] bool has(std::size_t network) const { return network % count + 1 == index; }
+  [[nodiscard]] static std::size_t index_of(std::size_t network, std::size_t count) {
+    return network % count + 1;
+  }
+  [[nodiscard]] bool has(std::size_t network) const { return index_of(network, count) == index; }
 
   std::size_t index = 1;
   std::size_t count = 1;
@@ -39,7 +42,8 @@ class Folder {
   /// other shards. Shard 0 stands for a process that only hands the shards out.
   void claim(const Study& wanted, bool overwrite, std::optional<Shard> shard);
 
-  /// Keeps other studies out of the folder, but not this one's shards.
+  /// Keeps other studies out of the folder, but not this one's shards. Throws InputError if it
+  /// holds none.
   void join();
 
   /// While the lock lives, no other process writes the study, its tables or its figures.
@@ -51,6 +55,7 @@ class Folder {
   void remove_figures() const;
 
  private:
+  void check_has_study() const;
   void remove_derived_files() const;
   void remove_everything() const;
 
