@@ -30,7 +30,7 @@ __device__ void sum_drive(Teams teams) {
   static_assert(4 * warp_threads <= weight_overrun);
   // As many as the registers hold.
   constexpr int rows_in_flight = Space::on_chip ? (Teams::ragged ? 4 : 5) : 3;
-  const int stride = layout().stride;
+  const int stride = teams.stride();
   const int steps = model().steps;
   const int half = 4 * teams.threads();
   const float* all_weights = weights();
@@ -64,7 +64,7 @@ __device__ void sum_drive(Teams teams) {
 /// Sums a whole window's drive, on the second half of the block.
 template <class Space>
 __device__ void supply_drive() {
-  with_teams<Space, By::step>(stepping_warps(), [](auto teams) { sum_drive<Space>(teams); });
+  with_teams<Space, By::step>(Crew::second_half, [](auto teams) { sum_drive<Space>(teams); });
 }
 
 }  // namespace spikevote::gpu

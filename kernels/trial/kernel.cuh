@@ -19,7 +19,7 @@ template <class Space, class Math>
 __device__ void run_slice(const WorkQueue& queue) {
   const DeviceJob& job = control().job;
   const Network<Space, Math> network;
-  network.prepare();
+  prepare_hat<Space>();
   for (int trial = control().piece % queue.slices; trial < job.leg.trials;
        trial = network.window().trial + queue.slices) {
     run_trial(network, job.leg, trial, job.stimuli, job.log);

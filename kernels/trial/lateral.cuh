@@ -42,7 +42,9 @@ class LateralLink {
         rings_(Space::template near<std::uint8_t>(layout().rings)),
         ring_bytes_(layout().ring_bytes) {
 #pragma unroll
-    for (int k = 0; k < hat_chunk_group; ++k) first_taps_[k] = hat_[k * warp_threads];
+    for (int k = 0; k < hat_chunk_group; ++k) {
+      first_taps_[k] = hat_chunks > 0 ? hat_[k * warp_threads] : uint2{};
+    }
   }
 
   __device__ void publish(int parity, int cell, bool spiked) const {

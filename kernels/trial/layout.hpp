@@ -76,7 +76,6 @@ struct Layout {
     near_lists = near_bytes;
 
     far(!on_chip && leg.needs_credit() ? 2 * cells * tile_rows : 0);
-    directions = far(8 * cells);
     far_lists = far(2 * entry_bytes() * list_entries);
     carried = far(model.carries_eligibility() && !leg.first.test ? 4 * cells * inputs : 0);
   }
@@ -121,7 +120,6 @@ struct Layout {
   std::uint32_t near_lists;
 
   std::size_t far_bytes = 0;  ///< It starts with the activity, if that is not on chip.
-  std::size_t directions;     ///< Each cell's preferred direction.
   std::size_t far_lists;      ///< For the spike lists that don't fit near.
   std::size_t carried;        ///< [input][stride]: the eligibility that outlasts a window.
 

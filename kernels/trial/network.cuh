@@ -11,15 +11,6 @@ namespace spikevote::gpu {
 /// which leaves each phase the registers that its loads need to stay in flight.
 template <class Space, class Math>
 struct Network {
-  /// Fills the tables that all trials of a leg read.
-  __device__ static void prepare() {
-    prepare_hat<Space>();
-    for (int cell = thread_index(); cell < cells(); cell += block_threads()) {
-      const auto [sin, cos] = preferred_direction(cell, cells());
-      far<int2>(layout().directions)[cell] = {static_cast<int>(sin), static_cast<int>(cos)};
-    }
-  }
-
   __device__ static const Window& window() { return control().window; }
 
   /// Waits until the last window's arrays are free. Then one thread takes the action, whose results
@@ -70,11 +61,8 @@ struct Network {
   }
 
   __device__ static PopulationVector output_component_reduction() {
-    const int2* directions = far<int2>(layout().directions);
-    return reduce(cells(), Sum(), [&](int cell) {
-      const int2 direction = directions[cell];
-      return PopulationVector{direction.x, direction.y} * static_cast<int>(spike_count(cell));
-    });
+    return reduce(cells(), Sum(),
+                  [](int cell) { return preferred_direction(cell, cells()) * spike_count(cell); });
   }
 
   template <class Term>
@@ -118,7 +106,7 @@ struct Network {
   template <class Operator, class Term>
   __device__ static auto reduce(int count, Operator op, Term term) {
     decltype(term(0)) value{};
-#pragma unroll 8
+#pragma unroll 2
     for (int i = lane_index(); i < count; i += warp_threads) value = op(value, term(i));
     return warp_reduce(value, op);
   }

@@ -4,15 +4,15 @@
 
 namespace spikevote::gpu {
 
-/// Calls action(input, cell, real, eligibility) for each octet of synapses, of the inputs that
-/// spiked or of all. Idle threads get the first octet and real = false. All must call
+/// Calls action(input, cell, synapse, real, eligibility) for each octet of synapses, of the inputs
+/// that spiked or of all. Idle threads get the first octet and real = false. All must call
 /// eligibility(), which gives G_ij = sum_t X_j(t) B_i(t).
 template <class Space, int InFlight, class Action>
 __device__ void for_each_octet(bool every_input, Action action) {
   const auto* active = Space::template near<std::uint16_t>(layout().active_inputs);
-  const int stride = layout().stride;
   const Tiles<__half> credit = Space::activity();
-  with_teams<Space, By::input>(0, [&](auto teams) {
+  with_teams<Space, By::input>(Crew::whole_block, [&](auto teams) {
+    const int stride = teams.stride();
     const int rows = every_input ? model().input_cells : control().active_input_count;
     const auto piece_at = [&](int turn) {
       auto piece = teams.piece(turn, rows);
@@ -23,7 +23,8 @@ __device__ void for_each_octet(bool every_input, Action action) {
       const int own = piece.first_cell + Octet::size * teams.rank();
       const int cell = own < stride ? own : 0;
       const auto* credits = reinterpret_cast<const uint4*>(credit.of(cell));
-      action(max(piece.list, 0), cell, own < stride && piece.list >= 0, [&] {
+      const int input = max(piece.list, 0);
+      action(input, cell, input * stride + cell, own < stride && piece.list >= 0, [&] {
         return steps.template sum_rows<InFlight>(
             [&](unsigned step) { return credits[step * (tile_cells / Octet::size)]; });
       });
@@ -61,10 +62,8 @@ __device__ void update_weights(Update update, Random random) {
   const Learning learning = model().learning;
   const bool carries = !Plain && model().carries_eligibility();
   const bool noisy = !Plain && learning.noise_mv > 0;
-  const int stride = layout().stride;
   float* all_weights = weights();
-  const auto update_octet = [&](int input, int cell, bool real, auto eligibility) {
-    const int synapse = input * stride + cell;
+  const auto update_octet = [&](int input, int cell, int synapse, bool real, auto eligibility) {
     Octet weights_mv = Octet::load(all_weights + synapse);
     Octet sum = eligibility();
     if (carries && real) carry_eligibility(sum, synapse, update.first_window);
@@ -103,15 +102,16 @@ __device__ int count_clamped() {
 
 template <class Space>
 __device__ __noinline__ void add_gradient_moments(float advantage) {
-  for_each_octet<Space, 1>(false, [&](int input, int cell, bool real, auto eligibility) {
-    const Octet sum = eligibility();
-    double* moments = control().job.moments + input * model().action_cells + cell;
+  for_each_octet<Space, 1>(
+      false, [&](int input, int cell, int /*synapse*/, bool real, auto eligibility) {
+        const Octet sum = eligibility();
+        double* moments = control().job.moments + input * model().action_cells + cell;
 #pragma unroll
-    for (int k = 0; k < Octet::size; ++k) {
-      if (real && cell + k < model().action_cells)
-        model().add_moments(moments + k, advantage, sum.at[k]);
-    }
-  });
+        for (int k = 0; k < Octet::size; ++k) {
+          if (real && cell + k < model().action_cells)
+            model().add_moments(moments + k, advantage, sum.at[k]);
+        }
+      });
 }
 
 template <class Space>

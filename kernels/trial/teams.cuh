@@ -7,9 +7,13 @@ namespace spikevote::gpu {
 
 inline constexpr int warp_shift = 5;
 static_assert(1 << warp_shift == warp_threads);
+inline constexpr int warp_span = warp_threads * Octet::size;
 
-/// Splits some warps into teams, which each sum one span of a row at a time. Unless `Ragged`, a
-/// team is a warp and a row is one span.
+/// The threads of a block that form teams.
+enum class Crew : std::uint8_t { whole_block, second_half };
+
+/// Splits a crew into teams, which each sum one span of a row at a time. Unless `Ragged`, a team
+/// is a warp and a row is exactly one span, so that every size is known when compiling.
 template <class Entry, bool Ragged>
 class Teams {
  public:
@@ -19,16 +23,21 @@ class Teams {
     int first_cell;
   };
 
-  __device__ Teams(SpikeLists<Entry> lists, int first_warp)
+  __device__ Teams(SpikeLists<Entry> lists, Crew crew)
       : lists_(lists),
+        stride_(Ragged ? layout().stride : warp_span),
         shift_(Ragged ? layout().team_shift : warp_shift),
-        spans_(Ragged ? ((layout().stride - 1) / Octet::size >> shift_) + 1 : 1),
-        count_((block_warps() - first_warp) * warp_threads >> shift_),
-        index_((thread_index() - first_warp * warp_threads) >> shift_),
-        rank_(thread_index() & (threads() - 1)) {}
+        spans_(((stride_ - 1) / Octet::size >> shift_) + 1),
+        rank_(thread_index() & (threads() - 1)) {
+    const int all = Ragged ? block_threads() : warp_span;
+    const int first = crew == Crew::second_half ? all / 2 : 0;
+    count_ = (all - first) >> shift_;
+    index_ = (thread_index() - first) >> shift_;
+  }
 
   static constexpr bool ragged = Ragged;
 
+  [[nodiscard]] __device__ int stride() const { return stride_; }
   [[nodiscard]] __device__ int threads() const { return 1 << shift_; }
   [[nodiscard]] __device__ int rank() const { return rank_; }
 
@@ -68,24 +77,24 @@ class Teams {
 
  private:
   SpikeLists<Entry> lists_;
+  int stride_;
   int shift_;  ///< log2 of threads().
   int spans_;  ///< In a row.
+  int rank_;   ///< Of this thread in its team.
   int count_;  ///< Of teams.
   int index_;  ///< Of this thread's team.
-  int rank_;   ///< Of this thread in its team.
 };
 
-/// Calls action(teams) with teams of the warps from `first_warp` on. It is compiled apart for the
-/// usual case: near lists, and rows that one warp spans.
+/// Calls action(teams). It is compiled apart for the usual case: near lists, and rows that one warp
+/// spans.
 template <class Space, By Kind, class Action>
-__device__ __forceinline__ void with_teams(int first_warp, Action action) {
+__device__ __forceinline__ void with_teams(Crew crew, Action action) {
   using Entry = Space::Entry;
-  const bool usual = lists_are_near<Kind>() && layout().team_shift == warp_shift &&
-                     layout().stride <= warp_threads * Octet::size;
+  const bool usual = lists_are_near<Kind>() && layout().stride == warp_span;
   if (Space::one_pair && warp_uniform(usual ? 1 : 0) != 0) {
-    action(Teams<Entry, false>(near_lists<Space, Kind>(), first_warp));
+    action(Teams<Entry, false>(near_lists<Space, Kind>(), crew));
   } else {
-    action(Teams<Entry, true>(spike_lists<Space, Kind>(), first_warp));
+    action(Teams<Entry, true>(spike_lists<Space, Kind>(), crew));
   }
 }
 
