@@ -23,7 +23,7 @@ class CudaBatch final : public Batch {
       : device_(device), launcher_(launcher), models_(models.begin(), models.end()) {
     offsets_.push_back(0);
     for (const Model& model : models) offsets_.push_back(offsets_.back() + padded_synapses(model));
-    weights_.resize(offsets_.back() + weight_overrun);  // As zeros.
+    weights_.resize(offsets_.back());  // As zeros.
     for (std::size_t i = 0; i < models.size(); ++i) {
       memories_.push_back(states[i].memory);
       const float initial = models[i].learning.weight_initial_mv;

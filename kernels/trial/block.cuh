@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 
 #include "kernels/trial/launch.hpp"
+#include "kernels/trial/octet.cuh"
 #include "kernels/trial/threads.cuh"
 #include "model/trial.hpp"
 
@@ -75,6 +76,7 @@ struct Arrays {
     return reinterpret_cast<T*>(base + offset);
   }
 
+  /// A cell is at Octet::packed(cell).
   __device__ static Tiles<__half> activity() {
     return {on_chip ? near<__half>(layout().work) : far<__half>(0),
             tile_cells * layout().tile_rows};

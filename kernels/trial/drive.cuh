@@ -23,16 +23,14 @@ __device__ void prefetch_weights() {
 }
 
 /// The drive is sum_j W_ij X_j(t). A team takes one step, and adds a row of weights for each input
-/// spike. A thread has four cells in each half of the span, so that the team's loads are
-/// contiguous.
+/// spike.
 template <class Space, class Teams>
 __device__ void sum_drive(Teams teams) {
-  static_assert(4 * warp_threads <= weight_overrun);
   // As many as the registers hold.
   constexpr int rows_in_flight = Space::on_chip ? (Teams::ragged ? 4 : 5) : 3;
   const int stride = teams.stride();
   const int steps = model().steps;
-  const int half = 4 * teams.threads();
+
   const float* all_weights = weights();
   DriveWriter<Space> queue;
   const int batch_turns = teams.turns_for(queue.batch_steps());
@@ -46,14 +44,13 @@ __device__ void sum_drive(Teams teams) {
   };
   const auto sum_step = [&](auto piece, auto inputs) {
     const int step = piece.list;
-    const int cell = piece.first_cell + 4 * teams.rank();
+    const int cell = teams.first_cell(piece);
     // Threads past the row's end read its start, and drop the result.
     const float* column = all_weights + (cell < stride ? cell : 0);
     asm("" : "+l"(column));  // Or the compiler would add the cell to each row anew.
     const Octet sum = inputs.template sum_rows<rows_in_flight>(
-        [&](int input) { return Octet::load(in_global_memory(column + input * stride), half); });
-    if (step >= 0 && cell < stride) queue.write(step, cell, sum.low());
-    if (step >= 0 && cell + half < stride) queue.write(step, cell + half, sum.high());
+        [&](int input) { return Octet::load(in_global_memory(column + input * stride)); });
+    if (step >= 0 && cell < stride) queue.write(step, cell, sum);
     if (--turns_left > 0) return;
     turns_left = batch_turns;
     queue.finish_batch();

@@ -13,9 +13,23 @@ class DriveWriter {
  public:
   [[nodiscard]] __device__ int batch_steps() const { return batch_steps_; }
 
-  /// Writes four cells at one step of the current batch.
-  __device__ void write(int step, int cell, float4 values) const {
+  /// Writes an octet at one step of the current batch.
+  __device__ void write(int step, int cell, const Octet& drive_mv) const {
     float* to = drive_.of(cell) + (row_ + step - first_step_) * tile_cells;
+    store(to, drive_mv.low());
+    store(to + Octet::half_tile, drive_mv.high());
+  }
+
+  /// Hands the batch over, and waits until there is room for the next.
+  __device__ void finish_batch() {
+    first_step_ += batch_steps_;
+    row_ = Space::on_chip ? first_step_ / 2 : batch_steps_ - row_;
+    sync_halves();
+    if (Space::on_chip) sync_halves();
+  }
+
+ private:
+  __device__ static void store(float* to, float4 values) {
     if constexpr (Space::one_pair) {
       // The assembler would split a plain store into four, which clash in the banks.
       asm volatile("st.volatile.shared.v4.f32 [%0], {%1, %2, %3, %4};"
@@ -28,15 +42,6 @@ class DriveWriter {
     }
   }
 
-  /// Hands the batch over, and waits until there is room for the next.
-  __device__ void finish_batch() {
-    first_step_ += batch_steps_;
-    row_ = Space::on_chip ? first_step_ / 2 : batch_steps_ - row_;
-    sync_halves();
-    if (Space::on_chip) sync_halves();
-  }
-
- private:
   Tiles<float> drive_ = Space::drive();
   int batch_steps_ = Space::on_chip ? chunk_steps : layout().batch_steps;
   int first_step_ = 0;

@@ -95,7 +95,8 @@ class Membranes {
           if (k == 0 && first == 0) input_mv = {};
           const auto left = step<Kind>(neuron, pair[0], cell, first, k, input_mv.x);
           const auto right = step<Kind>(neuron, pair[1], cell + 1, first, k, input_mv.y);
-          auto* kept = reinterpret_cast<__half2*>(activity.of(cell) + first * tile_cells);
+          auto* kept =
+              reinterpret_cast<__half2*>(activity.of(Octet::packed(cell)) + first * tile_cells);
           if (keep) kept[k * tile_cells / 2] = pack(left, right);
           if (!coupled) return;
           link.publish(k % 2, cell, left.spiked);

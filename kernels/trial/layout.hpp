@@ -17,8 +17,6 @@ inline constexpr int tile_cells = 64;
 inline constexpr int hat_chunk_group = 5;
 /// The starts of near spike lists have 16 bits.
 inline constexpr unsigned most_near_entries = 65535;
-/// Floats that the drive may read, and ignore, past the last row of weights.
-inline constexpr int weight_overrun = 128;
 
 /// Where a block keeps its arrays. The same code runs in each case.
 enum class Placement : std::uint8_t {

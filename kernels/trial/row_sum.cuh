@@ -4,42 +4,6 @@
 
 namespace spikevote::gpu {
 
-/// A thread's eight values of a row.
-struct Octet {
-  static constexpr int size = 8;
-
-  __device__ static Octet from(float4 low, float4 high) {
-    return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
-  }
-  __device__ static Octet load(const float* values, int high_offset = 4) {
-    return from(*reinterpret_cast<const float4*>(values),
-                *reinterpret_cast<const float4*>(values + high_offset));
-  }
-  __device__ void store(float* values) const {
-    *reinterpret_cast<float4*>(values) = low();
-    *reinterpret_cast<float4*>(values + 4) = high();
-  }
-  [[nodiscard]] __device__ float4 low() const { return {at[0], at[1], at[2], at[3]}; }
-  [[nodiscard]] __device__ float4 high() const { return {at[4], at[5], at[6], at[7]}; }
-
-  /// Eight half-precision values.
-  __device__ static Octet from(uint4 halves) {
-    const unsigned pairs[] = {halves.x, halves.y, halves.z, halves.w};
-    Octet values{};
-#pragma unroll
-    for (int k = 0; k < size / 2; ++k) {
-      __half2 pair;
-      memcpy(static_cast<void*>(&pair), &pairs[k], sizeof pair);
-      values.at[2 * k] = __low2float(pair);
-      values.at[2 * k + 1] = __high2float(pair);
-    }
-    return values;
-  }
-  __device__ static Octet from(const Octet& values) { return values; }
-
-  float at[size];
-};
-
 /// A spike list, as the team of threads that sums over it sees it. If `Ragged`, a warp may have
 /// several teams. They all go through as many entries as the longest of their lists has, and a team
 /// that has run out adds its last row again, times zero.

@@ -20,9 +20,9 @@ __device__ void for_each_octet(bool every_input, Action action) {
       return piece;
     };
     teams.take_turns(teams.turns_for(rows), piece_at, [&](auto piece, auto steps) {
-      const int own = piece.first_cell + Octet::size * teams.rank();
+      const int own = teams.first_cell(piece);
       const int cell = own < stride ? own : 0;
-      const auto* credits = reinterpret_cast<const uint4*>(credit.of(cell));
+      const auto* credits = reinterpret_cast<const uint4*>(credit.of(Octet::packed(cell)));
       const int input = max(piece.list, 0);
       action(input, cell, input * stride + cell, own < stride && piece.list >= 0, [&] {
         return steps.template sum_rows<InFlight>(
@@ -37,7 +37,8 @@ __device__ inline void add_weight_noise(Octet& weights_mv, const Learning& learn
   keep_order();  // Drawing sooner would take too many registers.
 #pragma unroll
   for (int k = 0; k < Octet::size; k += 4) {
-    const Random::Words words = random.draw(Purpose::weight_noise, input, cell / 4 + k / 4);
+    const Random::Words words =
+        random.draw(Purpose::weight_noise, input, (cell + Octet::offset(k)) / 4);
 #pragma unroll
     for (int w = 0; w < 4; ++w) {
       weights_mv.at[k + w] = learning.jittered(weights_mv.at[k + w], words.v[w]);
@@ -108,8 +109,8 @@ __device__ __noinline__ void add_gradient_moments(float advantage) {
         double* moments = control().job.moments + input * model().action_cells + cell;
 #pragma unroll
         for (int k = 0; k < Octet::size; ++k) {
-          if (real && cell + k < model().action_cells)
-            model().add_moments(moments + k, advantage, sum.at[k]);
+          if (!real || cell + Octet::offset(k) >= model().action_cells) continue;
+          model().add_moments(moments + Octet::offset(k), advantage, sum.at[k]);
         }
       });
 }
@@ -118,7 +119,7 @@ template <class Space>
 __device__ __noinline__ void write_mean_eligibility(float* out) {
   const auto lists = spike_lists<Space, By::step>();
   for (int cell = thread_index(); cell < model().action_cells; cell += block_threads()) {
-    const __half* credit = Space::activity().of(cell);
+    const __half* credit = Space::activity().of(Octet::packed(cell));
     float sum = 0;
 #pragma unroll 4
     for (int step = 0; step < model().steps; ++step) {

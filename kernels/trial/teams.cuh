@@ -39,7 +39,11 @@ class Teams {
 
   [[nodiscard]] __device__ int stride() const { return stride_; }
   [[nodiscard]] __device__ int threads() const { return 1 << shift_; }
-  [[nodiscard]] __device__ int rank() const { return rank_; }
+
+  /// Where this thread's octet of a piece starts. It may be past the row's end.
+  [[nodiscard]] __device__ int first_cell(Piece piece) const {
+    return piece.first_cell + Octet::first_cell(rank_);
+  }
 
   /// The turns that each team needs to sum every span over this many lists.
   [[nodiscard]] __device__ int turns_for(int lists) const {
@@ -60,7 +64,7 @@ class Teams {
 #pragma unroll 1
     for (int first = 0; first < turns; first += threads()) {
       // Each thread looks one turn up, so that the team needn't wait for each when it comes.
-      const Piece own = first + rank() < turns ? piece_at(first + rank()) : Piece{-1, 0};
+      const Piece own = first + rank_ < turns ? piece_at(first + rank_) : Piece{-1, 0};
       const unsigned offset = own.list < 0 ? 0 : lists_.offset(own.list);
       const int length = own.list < 0 ? 0 : lists_.entries[offset];
       const int count = warp_uniform(min(turns - first, threads()));
