@@ -74,7 +74,8 @@ Placement Launcher::place(const Leg& leg, std::size_t job_count) const {
 Layout Launcher::lay_out(const Leg& leg, std::size_t job_count) const {
   Layout layout(leg, place(leg, job_count));
   const std::size_t blocks = resident_blocks(layout);
-  if (blocks > 0) layout.grow(shared_bytes_ / blocks / 256 * 256 - block_overhead_);
+  // Near memory that has to lie in global memory has no limit.
+  layout.grow(blocks > 0 ? shared_bytes_ / blocks / 256 * 256 - block_overhead_ : UINT32_MAX);
   return layout;
 }
 

@@ -81,7 +81,8 @@ struct Layout {
   /// Takes more near memory, up to a total of `budget`, where that saves time.
   void grow(std::size_t budget) {
     // Room for the spike lists if one input in 20 spikes at each step.
-    const auto list_bytes = round_up<std::size_t>(list_entries * entry_bytes() / 9, 16);
+    const auto list_bytes =
+        round_up<std::size_t>(std::min(list_entries / 9, most_near_entries) * entry_bytes(), 16);
     // Longer batches even the drive's work out. In a wide network they also reuse more weights
     // while those are in the cache. An eighth of the room is left to the L1 cache.
     const int longest = (stride > most_threads(Placement::on_chip) ? 8 : 2) * chunk_steps;

@@ -101,6 +101,13 @@ TEST_P(SameBitsOnGpu, InABatchOfManyShapes) {
   expect_pinned(checksums_of_batch(engine(), all_cases()));
 }
 
+// This is the test to run under racecheck, which is misled by a barrier for half of a block.
+TEST_P(SameBitsOnGpu, WithoutLateralConnections) {
+  auto cases = all_cases();
+  for (auto& [name, parameters] : cases) parameters.set("lateral.strength", 0.0);
+  EXPECT_EQ(checksums_of_batch(engine(), cases), checksums_of_batch(*cpu::make_engine(), cases));
+}
+
 TEST_P(SameBitsOnGpu, InAFullBatch) {
   expect_pinned(checksums_of_batch(engine(), all_cases(), 40));
 }
