@@ -19,3 +19,9 @@ dependencies:
   - xxhash
   - python>=3.11
   - pip
+  # The Python package's own needs. pip would build h5py from source for a Python that is too new.
+  - h5netcdf
+  - h5py
+  - numpy
+  - tqdm
+  - xarray

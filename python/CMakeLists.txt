@@ -13,10 +13,12 @@ target_link_options(_core PRIVATE LINKER:--disable-new-dtags LINKER:--as-needed 
 target_link_options(spikevote_cli PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS _core LIBRARY DESTINATION . COMPONENT python)
 install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES
-    MODULES "$<TARGET_FILE:_core>" EXECUTABLES "$<TARGET_FILE:spikevote_cli>"
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so"
-    RESOLVED_DEPENDENCIES_VAR libraries)
+  # The loader knows best where they are: file(GET_RUNTIME_DEPENDENCIES) misplaces conda's.
+  execute_process(COMMAND ldd "$<TARGET_FILE:_core>" "$<TARGET_FILE:spikevote_cli>"
+                  OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "=> [^\n]+ \\(0x" libraries "${listing}")
+  list(TRANSFORM libraries REPLACE "^=> (.+) \\(0x$" "\\1")
+  list(FILTER libraries EXCLUDE REGEX "/lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so")
   foreach(library ${libraries})
     cmake_path(GET library FILENAME name)
     file(REAL_PATH "${library}" contents)

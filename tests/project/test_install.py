@@ -12,6 +12,7 @@ def test_another_project_finds_and_uses_the_installation():
         ["cmake", "--install", ROOT / "build", "--prefix", prefix],
         [
             "cmake",
+            "-GNinja",
             "-S",
             ROOT / "examples/cmake_project",
             "-B",
