@@ -60,6 +60,7 @@ class Painter {
                 if (index == 0) panel.setup += phase_marks(point);
               });
           panel.setup += set_range("x", 0, end) + fmt::format("set xtics {}\n", tic_step(end));
+          if (end >= 1e5) panel.setup += "set rmargin 5\n";  // For the last tic's long label.
           add_level(panel, quantity, std::move(level));
           return panel;
         });
