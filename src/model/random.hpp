@@ -64,8 +64,8 @@ class Random {
 inline constexpr int steps_per_draw = 8;
 
 /// The word for step k of those. An even step takes one of the four as it is, and the next step
-/// takes a multiple of it, modulo 2^32. Each is exactly uniform, and the pairs form the most
-/// even lattice that 2^32 points can (Borosh and Niederreiter 1983, BIT 23:65), so the chance of
+/// takes a multiple of it, modulo 2^32. Each is exactly uniform. The continued fraction of the
+/// multiplier over 2^32 has no term above 2, so the pairs form a very even lattice: the chance of
 /// any two outcomes together is within 1e-8 of the product of their chances.
 template <class Draw>
 SPIKEVOTE_INLINE auto spike_word(const Draw& words, int k) {
