@@ -27,7 +27,8 @@ __device__ void prefetch_weights() {
 template <class Space, class Teams>
 __device__ void sum_drive(Teams teams) {
   // As many as the registers hold.
-  constexpr int rows_in_flight = Space::on_chip ? (Teams::ragged ? 4 : 5) : 3;
+  constexpr int on_chip_rows = Teams::ragged ? 4 : 5;
+  constexpr int rows_in_flight = Space::on_chip ? on_chip_rows : 3;
   const int stride = teams.stride();
   const int steps = model().steps;
 

@@ -101,7 +101,8 @@ class Membranes {
           if (!coupled) return;
           link.publish(k % 2, cell, left.spiked);
           link.publish(k % 2, cell + 1, right.spiked);
-          spikes = {spikes.x + (left.spiked ? 1 : 0), spikes.y + (right.spiked ? 1 : 0)};
+          spikes = {spikes.x + static_cast<int>(left.spiked),
+                    spikes.y + static_cast<int>(right.spiked)};
         });
         if (coupled) last_spikes_ = count_over_steppers(spikes.x) + count_over_steppers(spikes.y);
       }

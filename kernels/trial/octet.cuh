@@ -6,6 +6,14 @@
 
 namespace spikevote::gpu {
 
+/// Tells the cache that the values won't be needed soon. It is __stcs, which Clang lacks.
+__device__ inline void store_streaming(void* to, float4 values) {
+  asm("st.global.cs.v4.f32 [%0], {%1,%2,%3,%4};"
+      :
+      : "l"(to), "f"(values.x), "f"(values.y), "f"(values.z), "f"(values.w)
+      : "memory");
+}
+
 /// A thread's eight values of a row: four cells in each half of a tile. Then each load or store of
 /// eight neighbouring threads is one whole cache line.
 struct Octet {
@@ -29,10 +37,9 @@ struct Octet {
     const float4 high = *reinterpret_cast<const float4*>(first + half_tile);
     return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
   }
-  /// Tells the cache that these values won't be needed soon.
   __device__ void store(float* first) const {
-    __stcs(reinterpret_cast<float4*>(first), low());
-    __stcs(reinterpret_cast<float4*>(first + half_tile), high());
+    store_streaming(first, low());
+    store_streaming(first + half_tile, high());
   }
   [[nodiscard]] __device__ float4 low() const { return {at[0], at[1], at[2], at[3]}; }
   [[nodiscard]] __device__ float4 high() const { return {at[4], at[5], at[6], at[7]}; }
