@@ -81,6 +81,21 @@ SPIKEVOTE_MATH void for_each_cell(Action action) {
   for_each_index<(Cells + warp_width - 1) / warp_width * warp_width, First>(action);
 }
 
+template <int Depth, class Index, class Load>
+SPIKEVOTE_MATH void load_ahead(Index k, Index end, Load load) {
+  if (k >= end) return;
+  auto finish = load(k);
+  if constexpr (Depth > 1) load_ahead<Depth - 1>(k + threads, end, load);
+  finish();
+}
+/// load(k) reads a synapse, and returns what then changes and stores it. A thread reads `Depth` of
+/// them before it stores one, so it waits for the memory only once.
+template <int Depth, class Index, class Load>
+SPIKEVOTE_MATH void for_each_loaded(Index end, Load load) {
+  SPIKEVOTE_AS_WRITTEN
+  for (Index k = thread(); k < end; k += Depth * threads) load_ahead<Depth>(k, end, load);
+}
+
 /// A bit for each of a warp's members. All its threads must call these.
 SPIKEVOTE_MATH Word ballot(bool mask) { return __ballot_sync(whole_warp, static_cast<int>(mask)); }
 SPIKEVOTE_MATH int bits_set(Word bits) { return __popc(bits); }

@@ -48,6 +48,9 @@ class Deferrer {
     bool sweeps;  ///< It changes synapses, whatever the cells do.
     bool deferred = false;
 
+    [[nodiscard]] bool follows(const Use& other) const {
+      return list == other.list && index == other.index + 1;
+    }
     [[nodiscard]] Statement& statement() const { return (*list)[index]; }
   };
 
@@ -107,8 +110,8 @@ class Deferrer {
       const Statement& statement = use.statement();
       use.deferred = own_.sparse ? use.sweeps : statement.kind == Kind::assign;
       if (!use.deferred) continue;
-      if (own_.sparse && last_ != nullptr &&
-          (last_->list != use.list || last_->index + 1 != use.index))
+      in_one_place_ = in_one_place_ && (last_ == nullptr || use.follows(*last_));
+      if (own_.sparse && !in_one_place_)
         return refuse(statement, "is a second place at which all the sparse synapses change");
       if (!can_replay(statement)) return false;
       for (const Assignment& change : statement.sets) deferral_.changed.insert(change.variable);
@@ -183,8 +186,9 @@ class Deferrer {
   }
 
   void find_skips() {
-    const bool guarded =
-        std::ranges::any_of(uses_, [](const Use& use) { return use.deferred && use.guarded; });
+    const bool guarded = !in_one_place_ && std::ranges::any_of(uses_, [](const Use& use) {
+      return use.deferred && use.guarded;
+    });
     for (std::size_t k = 0; k < deferral_.replay.size() && !guarded; ++k) {
       if (const NodeId driver = idles_without(plan_, deferral_.replay, k); driver != none)
         note_idle(k, driver);
@@ -265,9 +269,9 @@ class Deferrer {
     std::size_t replayed = 0;
     for (const Use* previous = nullptr; const Use& use : uses_) {
       if (!use.deferred) continue;
-      if (previous == nullptr || previous->list != use.list || previous->index + 1 != use.index) {
+      if (previous == nullptr || !use.follows(*previous)) {
         Run& run = runs.emplace_back(&use, Run()).second;
-        if (use.guarded && !own_.sparse) {
+        if (use.guarded && !in_one_place_) {
           const int taken = add_history(language::outer_group);
           opening.push_back(record(taken, graph_.literal(0), at_));
           run.records.push_back(record(taken, graph_.literal(1), at_));
@@ -293,8 +297,7 @@ class Deferrer {
       std::ranges::stable_sort(run.records, {}, &Statement::group);
       replacements[&use->statement()] = std::move(run.records);
     }
-    // Sparse synapses have a row of history only for the steps in which their statements run.
-    if (own_.sparse)
+    if (in_one_place_)
       std::ranges::move(std::exchange(closing, {}),
                         std::back_inserter(replacements[&last_->statement()]));
     Statements step;
@@ -339,6 +342,8 @@ class Deferrer {
   std::vector<Use> uses_;
   const Use* first_ = nullptr;  ///< Of the deferred ones.
   const Use* last_ = nullptr;
+  /// They follow one another. Then only a step in which they run takes a row of the history.
+  bool in_one_place_ = true;
   Offset at_ = 0;
   std::set<int> gathered_;  ///< The changed variables that reductions read.
   std::set<NodeId> seen_;

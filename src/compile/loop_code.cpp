@@ -89,8 +89,12 @@ class LoopWriter {
     values_.hoist(roots_of(statements_), on::moment);
     const std::string list =
         pass_.events == none ? "" : writer_.event_list(pass_.events, Accesses::reads_across);
-    const auto endings = group_.sparse ? open_sparse(list) : open_dense(list);
+    auto endings = group_.sparse ? open_sparse(list) : open_dense(list);
     const Registers registers = load_synapse(statements_);
+    if (loads_ahead_) {
+      code_.open("return [=]() mutable");
+      endings.insert(endings.begin(), ";");
+    }
     registers.assign(values_, statements_);
     registers.store(values_);
     for (const std::string& ending : endings) code_.close(ending);
@@ -221,13 +225,14 @@ class LoopWriter {
         values_.synapse = "k";
         code_.open("for_each_index<{}>([&](int k)", rows * stride);
       } else {
-        code_.line("SPIKEVOTE_UNROLL");
-        code_.open("for ({} k = thread(), end = {}; k < end; k += threads)", counter,
+        loads_ahead_ = true;
+        const auto values = Registers(writer_, pass_.group, statements_).variables.size();
+        code_.open("for_each_loaded<{0}, {1}>({2}, [&]({1} k)", values <= 2 ? 8 : 4, counter,
                    writer_.row_offset(pass_.group, count));
       }
       name_row(fmt::format("k / {}", stride));
       code_.line("const int i = k % {};", stride);
-      return {flat ? ");" : ""};
+      return {");"};
     }
     code_.open("for (int row = 0; row < {}; ++row)", count);
     name_row("row");
@@ -308,6 +313,7 @@ class LoopWriter {
   const Group& group_;
   Statements statements_;
   Expressions values_;
+  bool loads_ahead_ = false;  ///< The open loop's body is in two parts, for for_each_loaded().
 };
 
 }  // namespace

@@ -35,6 +35,8 @@ std::unique_ptr<Plan> make_plan(const Program& model, const language::Setting& s
   specialise(*plan, setting);
   if (options.drop_dead && purpose != Purpose::make) drop_dead_code(*plan);
   if (options.defer) defer_synapses(*plan);
+  // Only deferral knows which rows a trial has touched.
+  if (options.skip) spare_untouched_rows(*plan);
   // What deferral records is now computed by populations, so it can be hoisted too.
   if (options.hoist) hoist_invariants(*plan);
   form_loops(*plan);

@@ -128,6 +128,7 @@ std::unique_ptr<Plan> make_plan(const Program& model, const language::Setting& s
 // The steps, each in its own file.
 void specialise(Plan& plan, const language::Setting& setting);
 void drop_dead_code(Plan& plan);
+void spare_untouched_rows(Plan& plan);
 void hoist_invariants(Plan& plan);
 void defer_synapses(Plan& plan);
 void form_loops(Plan& plan);

@@ -55,6 +55,9 @@ class DenseReplay {
     if (deferral_.busy != none)
       code_.line("if (skips && all_zero<{}>({}, row)) return;", tile_.rows,
                  writer_.array(deferral_.busy, Accesses::reads_across));
+    if (spares_rows())
+      code_.line("const auto busy = several<{}>({}, row);", tile_.rows,
+                 writer_.array(deferral_.busy, Accesses::reads_across));
     code_.line("int& place = {}[row / {} * {}LL + chunk];",
                writer_.tile_stamps(group_, tiles_of(writer_, group_)), tile_.rows, tile_.across);
     code_.line("Stamp stamp(place);");
@@ -65,7 +68,7 @@ class DenseReplay {
     values_.pre = "(row + r)";
     values_.cell = "(column + c)";
     load();
-    if (deferral_.idle) code_.line("SPIKEVOTE_AS_WRITTEN");
+    code_.line("SPIKEVOTE_AS_WRITTEN");  // Unrolled, it runs out of registers.
     code_.open("for (int turn = stamp.turn; turn < recorded; ++turn)");
     if (deferral_.idle) idle_turns();
     turn(false);
@@ -94,13 +97,27 @@ class DenseReplay {
            writer_.row_offset(writer_.plan.program.variables[variable].group, row);
   }
 
+  /// Whether a busy tile is likely to have rows that aren't, which then needn't go to and from
+  /// memory.
+  [[nodiscard]] bool spares_rows() const {
+    return writer_.plan.target.gpu && deferral_.busy != none && deferral_.settled == none;
+  }
+
+  template <class Body>
+  void in_busy_rows(Body body) {
+    in_loops(1, 2, [&] {
+      if (spares_rows()) code_.line("if (busy[r] == 0) continue;");
+      body();
+    });
+  }
+
   void load() {
     for (const auto& [variable, needs] : registers_.variables) {
       code_.line("Several<Value, {}> {}[{}] = {{}};", tile_.columns, registers_.name(variable),
                  tile_.rows);
       if (needs.node != none) values_.bind(needs.node, name(variable));
     }
-    in_loops(1, 2, [&] {
+    in_busy_rows([&] {
       for (const auto& [variable, needs] : registers_.variables) {
         if (writer_.plan.is_kept(variable))
           code_.line("{}[r] = several<{}>({}, column);", registers_.name(variable), tile_.columns,
@@ -110,7 +127,7 @@ class DenseReplay {
   }
 
   void store() {
-    in_loops(1, 2, [&] {
+    in_busy_rows([&] {
       for (const auto& [variable, needs] : registers_.variables) {
         if (needs.stores && writer_.plan.is_kept(variable))
           code_.line("store({}, column, {}[r]);",

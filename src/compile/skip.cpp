@@ -7,19 +7,6 @@
 namespace spikevote::compile {
 namespace {
 
-/// The synapses' variables that every trial starts at 0, and that only the step changes.
-std::set<int> zero_at_first(const Program& program, int group) {
-  std::set<int> zeros;
-  for (const Statement& statement : program.trial_states) {
-    for (const auto& [variable, value] : statement.sets) {
-      if (statement.kind == Statement::Kind::assign && statement.group == group &&
-          program.graph.is(value, 0))
-        zeros.insert(variable);
-    }
-  }
-  return zeros;
-}
-
 bool only_clips(const Graph& graph, NodeId value, NodeId own) {
   while (graph[value].op == Op::minimum || graph[value].op == Op::maximum) {
     if (graph[graph[value].operands[1]].reach != 0) return false;
@@ -35,14 +22,26 @@ int writers_of(const Statements& statements, int variable) {
   return count;
 }
 
-/// Whether `zeros` stay 0 and all else stays as it is, or with `may_clip` is at most clipped.
-bool stands_still(Program& program, const Statements& statements, std::set<int> zeros,
-                  bool may_clip) {
+}  // namespace
+
+std::set<int> zero_at_first(const Program& program, int group) {
+  std::set<int> zeros;
+  for (const Statement& statement : program.trial_states) {
+    for (const auto& [variable, value] : statement.sets) {
+      if (statement.kind == Statement::Kind::assign && statement.group == group &&
+          program.graph.is(value, 0))
+        zeros.insert(variable);
+    }
+  }
+  return zeros;
+}
+
+bool stands_still(Program& program, const Statements& statements, Stillness given) {
+  std::set<int>& zeros = given.zeros;
   const Graph& graph = program.graph;
   const auto is_zero = [&](NodeId id) {
     const Node& node = graph[id];
-    // These are the values that a row records.
-    if (node.members() == on::pre && (node.reach & on::moment) != 0) return true;
+    if (given.silent && node.members() == on::pre && (node.reach & on::moment) != 0) return true;
     return node.op == Op::load && zeros.contains(node.id);
   };
   for (const Statement& statement : statements) {
@@ -56,7 +55,7 @@ bool stands_still(Program& program, const Statements& statements, std::set<int> 
         continue;
       }
       const NodeId own = program.load(variable);
-      const bool clips = may_clip && statement.condition == none &&
+      const bool clips = given.may_clip && statement.condition == none &&
                          writers_of(statements, variable) == 1 && only_clips(graph, left, own);
       if (zeros.contains(variable) ? !graph.is(left, 0) : left != own && !clips) return false;
     }
@@ -64,19 +63,19 @@ bool stands_still(Program& program, const Statements& statements, std::set<int> 
   return true;
 }
 
-}  // namespace
-
 Quiet quietness(Plan& plan, const Statements& statements, bool guarded) {
   Program& program = plan.program;
   const int group = statements.front().group;
-  if (stands_still(program, statements, {}, false)) return Quiet::while_zero;
+  if (stands_still(program, statements, {.silent = true})) return Quiet::while_zero;
   bool changed_in_trial = false;
   for_each_statement(program.trial, [&](const Statement& statement) {
     changed_in_trial =
         changed_in_trial || (statement.kind == Statement::Kind::assign && statement.group == group);
   });
-  const bool still = !changed_in_trial &&
-                     stands_still(program, statements, zero_at_first(program, group), !guarded);
+  const bool still =
+      !changed_in_trial &&
+      stands_still(program, statements,
+                   {.zeros = zero_at_first(program, group), .silent = true, .may_clip = !guarded});
   return still ? Quiet::until_first : Quiet::never;
 }
 

@@ -6,6 +6,18 @@
 
 namespace spikevote::compile {
 
+/// The synapses' variables that every trial starts at 0.
+std::set<int> zero_at_first(const Program& program, int group);
+
+struct Stillness {
+  std::set<int> zeros;    ///< Variables that are 0, and must stay so.
+  bool silent = false;    ///< All that a row records of its presynaptic cell is 0.
+  bool may_clip = false;  ///< A clip between fixed bounds counts as no change.
+};
+
+/// Whether the statements leave a synapse as it is.
+bool stands_still(Program& program, const Statements& statements, Stillness given);
+
 enum class Quiet : std::uint8_t {
   never,
   while_zero,   ///< A row doesn't change while all that it reads of its presynaptic cell is 0.

@@ -91,11 +91,13 @@ class ModelBatch final : public Batch {
     std::vector<double>& sums = history.sums[job.learning ? "learning" : "test"];
     sums.resize(2 * program_.results.size());
     bool finite = job.finite;
-    for (std::size_t at = 0; at < job.log.size(); at += 2) {
-      if (job.log[at + 1] == 0) continue;
-      finite = finite && std::isfinite(job.log[at]);
-      sums[at % sums.size()] += job.log[at];
-      sums[at % sums.size() + 1] += 1;
+    for (std::span<const float> line = job.log; !line.empty(); line = line.subspan(sums.size())) {
+      for (std::size_t at = 0; at < sums.size(); at += 2) {
+        if (line[at + 1] == 0) continue;
+        finite = finite && std::isfinite(line[at]);
+        sums[at] += line[at];
+        sums[at + 1] += 1;
+      }
     }
     if (!finite && history.non_finite_block < 0)
       history.non_finite_block = history.position.block + (job.learning ? 1 : 0);

@@ -61,11 +61,12 @@ std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2)
   const language::ModelPoint& point = language::as_model(*any_point);
   const std::array<language::Blueprint, 2> blueprints{
       {{&point, point.settings.data(), 3}, {&point, point.settings.data(), 4}}};
-  const auto networks = engine.make(std::span(blueprints).first(trials));
+  const std::size_t count = std::min(trials, 2);
+  const auto networks = engine.make(std::span(blueprints).first(count));
   std::string lines;
   for (const int turn : {0, 1, 2}) {
     std::vector<language::Job> jobs;
-    for (std::size_t k = 0; std::cmp_less(k, trials); ++k) {
+    for (std::size_t k = 0; k < count; ++k) {
       jobs.push_back({.network = k,
                       .setting = turn == 0 ? point.settings.data() : &point.settings.back(),
                       .learning = turn != 1,
@@ -152,7 +153,7 @@ void expect_random_models_agree(unsigned first, unsigned count,
     try {
       const Study study = random_study(seed);
       const auto lines_from = [&](ModelEngine& engine) {
-        return fingerprint(engine, study) +
+        return fingerprint(engine, study, 3) +
                (seed % 4 == 1 ? probed_fingerprint(engine, study, seed % 8 == 1) : "");
       };
       const std::string expected = lines_from(*language::make_interpreter_engine(1));
@@ -171,6 +172,59 @@ void expect_random_models_agree(unsigned first, unsigned count,
   });
   EXPECT_GE(compared, count * 0.9);
   fmt::print("{} random models compared\n", compared.load());
+}
+
+/// Few of its rows are touched in a trial, and its weights start outside the bounds of any clip.
+Study episodic_study(const std::string& in_step, const std::string& in_trial) {
+  const std::string text = R"(
+population input:
+  parameter cells = 37
+  trial state trace = 0
+population output:
+  parameter cells = 64
+  trial state u = 0
+synapses feed from input to output:
+  state w = 3 * normal()
+  trial state tag = 0
+  trial state start = 2
+step 1 ms:
+  input:
+    trace = 0.9 * trace + chance(0.004)
+  output:
+    u = uniform()
+  if t > 0:
+    feed:
+      tag += pre.trace * post.u
+)" + in_step + "\ntrial:\n  run 45 ms\n" +
+                           in_trial + "\n  measure all = sum(w + tag + start for feed)\n";
+  return parse_study("model = 'm.model'", {.files = {{"m.model", text}}});
+}
+
+/// For each of these rules, whether the trial's change of the weights can leave out untouched rows.
+void expect_episodic_rules_agree(const std::function<std::unique_ptr<ModelEngine>()>& make) {
+  const std::vector<std::tuple<std::string, std::string, bool>> rules{
+      {"",
+       "  if learning:\n    feed:\n      let change = 0.1 * tag\n      w = clip(w + change, -1, 1)",
+       true},
+      {"", "  if trial_number > 0:\n    feed:\n      w += tag", true},
+      {"", "  if trial_number > 0:\n    feed:\n      w = clip(w + tag, -1, 1)", false},
+      {"      w += pre.trace", "  feed:\n    w = clip(w + tag, -1, 1)\n  run 9 ms", false},
+      {"", "  feed:\n    start = min(start + tag, 1)", false},
+      {"", "  feed:\n    w = 0.9 * w + tag", false},
+      {"", "  feed:\n    tag += 1\n    w += tag", false}};
+  for (const auto& [in_step, in_trial, spares] : rules) {
+    SCOPED_TRACE(in_trial);
+    const Study study = episodic_study(in_step, in_trial);
+    EXPECT_EQ(fingerprint(*make(), study, 5),
+              fingerprint(*language::make_interpreter_engine(1), study, 5));
+    const Module module(language::as_model(*study.point(0)), {}, {});
+    bool is_narrowed = false;
+    for_each_statement(module.plan(Purpose::learn).program.trial, [&](const Statement& statement) {
+      is_narrowed =
+          is_narrowed || (statement.kind == Statement::Kind::assign && statement.condition != none);
+    });
+    EXPECT_EQ(is_narrowed, spares);
+  }
 }
 
 /// All optimisations for most seeds, and each switched off in turn for the others.
@@ -198,6 +252,10 @@ TEST(ModelBits, WithEachOptimisationOff) {
   for (unsigned seed = 0; seed < 18; seed += 3)
     expect_pinned([&] { return make_cpu_engine(2, instruction_sets().front(), options_for(seed)); },
                   {seed % 2 == 0 ? "vote" : "xor"});
+}
+
+TEST(ModelBits, WhereATrialTouchesFewRows) {
+  expect_episodic_rules_agree([] { return make_cpu_engine(1, instruction_sets().front()); });
 }
 
 TEST(ModelBits, OfRandomModelsOnTheCpu) {
@@ -256,6 +314,10 @@ TEST_F(ModelBitsOnGpu, WithAMultiprocessorForEachNetwork) {
 
 TEST_F(ModelBitsOnGpu, WithLittleSharedMemory) {
   expect_pinned([] { return make_gpu_engine({.shared_memory_cap = 4096}); });
+}
+
+TEST_F(ModelBitsOnGpu, WhereATrialTouchesFewRows) {
+  expect_episodic_rules_agree([] { return make_gpu_engine({}); });
 }
 
 TEST_F(ModelBitsOnGpu, OfRandomModels) {

@@ -14,7 +14,7 @@
 namespace spikevote::testing {
 
 /// Every group has the variables a, b and c, the constant k and the parameter p. A population has
-/// `spike` too, and the shared group is "task".
+/// `spike` and `trace` too, and the shared group is "task".
 class RandomModel {
  public:
   explicit RandomModel(unsigned seed) : random_(seed) {
@@ -32,6 +32,9 @@ class RandomModel {
   static constexpr const char* numbers = "x,y\n1,-2\n0.5,3\n0,1.25\n";
 
  private:
+  /// What synapses do. Episodic ones gather an eligibility, which the trial then uses.
+  enum class Rules : unsigned char { any, plain, episodic };
+
   struct Group {
     std::string name;
     bool is_population = false;
@@ -153,6 +156,7 @@ class RandomModel {
                         one_of({"1", "3", "17", "31", "32", "33", "40", "64", "70", "130"}));
     declare(group);
     text += one_in(2) ? "  state spike = 0\n" : "  trial state spike = 0\n";
+    text += "  trial state trace = 0\n";
     ++populations_;
   }
 
@@ -172,6 +176,12 @@ class RandomModel {
 
   /// The forms that the compiler has special ways for.
   std::string learning_rule() {
+    if (!in_step_)
+      return one_of({"a = clip(a + 0.1 * task.a * c, -0.5, 0.5)", "a = clip(a + task.b * c, 0, p)",
+                     "a += 0.01 * c * post.b", "b = min(b + c, 0.25)", "a = 0.9 * a + 0.1 * c"});
+    if (rules_ == Rules::episodic)
+      return one_of({"c += 0.1 * post.a * pre.trace", "c += 0.01 * pre.trace",
+                     "b += 0.01 * pre.trace * post.spike"});
     return one_of({"c += post.a * pre.spike", "c' = -c / task.tau", "c += pre.spike", "b *= 0.9",
                    "b += 0.01 * pre.spike * post.c", "a = clip(a + 0.1 * task.c * c, -1, 2)",
                    "a = clip(a + 0.1 * task.b * b, 0, 1)",
@@ -182,13 +192,13 @@ class RandomModel {
     const std::size_t lets = lets_.size();
     for (int k = 0, count = 1 + below(3); k < count; ++k) {
       const std::string variable = one_of({"a", "b", "c"});
-      if (depth > 0 && one_in(4)) {
+      if (depth > 0 && one_in(rules_ == Rules::episodic && group.is_synapses() ? 12 : 4)) {
         for (const char* word : {"if C:\n", "elif C:\n", "else:\n"}) {
           if (*word == 'e' && one_in(2)) continue;
           text += margin + filled(word, group, 1);
           add_statements(group, margin + "  ", depth - 1);
         }
-      } else if (group.is_synapses() && in_step_ && (plain_rules_ || one_in(2))) {
+      } else if (group.is_synapses() && (rules_ != Rules::any || one_in(2))) {
         const std::string rule = learning_rule();
         text += margin + rule + (rule.starts_with("c'") ? "\n" + margin + "b = b\n" : "\n");
       } else if (one_in(5)) {
@@ -212,12 +222,12 @@ class RandomModel {
       margin += "  ";
     }
     text += margin + group.name + ":\n";
-    add_statements(group, margin + "  ", plain_rules_ && group.is_synapses() ? 1 : 2);
+    add_statements(group, margin + "  ", rules_ != Rules::any && group.is_synapses() ? 1 : 2);
   }
 
   void add_step() {
     in_step_ = true;
-    plain_rules_ = one_in(2);
+    rules_ = static_cast<Rules>(below(3));
     text += "step 1 ms:\n";
     for (const Group& group : groups_) {
       if (!group.is_synapses() || one_in(4)) continue;
@@ -226,13 +236,13 @@ class RandomModel {
     }
     for (const Group& group : groups_) {
       if (group.is_population)
-        text += fmt::format("  {}:\n    spike = chance({})\n", group.name,
-                            one_of({"0.003", "0.05", "0.3 * (i < 5)", "0.1 * abs(a)"}));
+        text += fmt::format("  {}:\n    spike = chance({})\n    trace = 0.8 * trace + spike\n",
+                            group.name, one_of({"0.003", "0.05", "0.3 * (i < 5)", "0.1 * abs(a)"}));
     }
     if (one_in(2)) text += "  task:\n    c = chance(0.2)\n";
     for (int k = 0, count = 2 + below(4); k < count; ++k)
       add_block(groups_[below(groups_.size())], "  ");
-    if (one_in(2)) add_block(groups_.back(), "  ");
+    if (rules_ == Rules::episodic || one_in(2)) add_block(groups_.back(), "  ");
     in_step_ = false;
   }
 
@@ -246,6 +256,7 @@ class RandomModel {
           one_in(3) ? " until chance(0.02) or " + reduction(groups_[0], 0) + " > 0.999\n" : "\n";
       if (one_in(3)) add_block(groups_[below(groups_.size())], margin);
     }
+    if (rules_ == Rules::episodic) add_block(groups_.back(), "  ");
     text += "  measure shared_values = task.a + task.b + task.c when chance(0.8)\n";
     for (std::size_t k = 1; k < groups_.size(); ++k)
       text += fmt::format("  measure {0} = sum(a + b + c for {0})\n", groups_[k].name);
@@ -258,7 +269,7 @@ class RandomModel {
   bool declaring_ = true;
   bool in_step_ = false;
   bool reducing_ = false;
-  bool plain_rules_ = false;
+  Rules rules_ = Rules::any;
 };
 
 }  // namespace spikevote::testing
