@@ -62,6 +62,14 @@ SPIKEVOTE_MATH Wide fixed_at(const Wide& place) {
   return value;
 }
 
+/// Starts a row on its way to the L2 cache, on cards that have one instruction for that.
+SPIKEVOTE_MATH void prefetch([[maybe_unused]] const float* row, [[maybe_unused]] int count) {
+#if __CUDA_ARCH__ >= 900
+  if (__isGlobal(row))
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(row), "r"(4 * count));
+#endif
+}
+
 SPIKEVOTE_MATH Lanes first_lanes() { return thread(); }
 /// The first of this thread's `each` members, of a warp's from `first` on.
 SPIKEVOTE_MATH Lanes lanes_from(int first, int each = 1) { return first + lane() * each; }

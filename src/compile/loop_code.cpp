@@ -74,8 +74,10 @@ class LoopWriter {
     values_.population = pass_.group;
     writer_.open_cells(pass_.group, writer_.layout.stride(pass_.group));
     const std::string condition = values_.truth(plan_.lists[pass_.events].condition);
-    code_.line("mark({}, i, both(below(i, {}), {}));", marks(Accesses::writes_across),
-               plan_.cells(pass_.group), condition);
+    code_.line("const auto has_event = both(below(i, {}), {});", plan_.cells(pass_.group),
+               condition);
+    code_.line("mark({}, i, has_event);", marks(Accesses::writes_across));
+    for (const int variable : plan_.lists[pass_.events].summed) prefetch_row(variable);
     code_.close(");");
   }
 
@@ -131,6 +133,19 @@ class LoopWriter {
   std::string marks(unsigned how) {
     return writer_.scratch_ints(identifier(group_.name, pass_.events) + "_marks",
                                 writer_.layout.stride(pass_.group) / 32, how);
+  }
+
+  /// Many networks' own synapses outgrow a GPU's cache. A wide row can be on its way from memory
+  /// while the list is made. This is no access that threads need meet for.
+  void prefetch_row(int variable) {
+    const Variable& own = plan_.program.variables[variable];
+    const int stride = writer_.layout.stride(own.group);
+    const bool common =
+        own.kind == Variable::Kind::constant && !plan_.random_constants.contains(variable);
+    if (!plan_.target.gpu || plan_.target.roomy || common || stride < 128) return;
+    code_.line("if (has_event) prefetch({}() + {}, {});",
+               writer_.layout.buffer_of(plan_.program, variable).name,
+               writer_.row_offset(own.group, "i"), stride);
   }
 
   /// Loads what the statements need, and brings a deferred sparse synapse up to date.

@@ -80,6 +80,11 @@ class LoopFormer {
       join({Pass::Kind::cells, group.to}, statement, gate.cell_condition);
     }
     const int events = list_of(group.from, gate.cell_condition);
+    for (const int variable : variables_read(graph_, statement)) {
+      if (events != none && !group.sparse &&
+          plan_.program.variables[variable].group == statement.group)
+        plan_.lists[events].summed.insert(variable);
+    }
     const auto deferral = plan_.deferrals.find(statement.group);
     if (deferral != plan_.deferrals.end() &&
         overlap(variables_read(graph_, statement), deferral->second.changed))

@@ -57,6 +57,7 @@ struct Deferral {
 struct EventList {
   int population;
   NodeId condition;
+  std::set<int> summed;  ///< Variables of dense synapses, whose rows reductions read for them.
 };
 
 /// One loop over members, or one construct of control.

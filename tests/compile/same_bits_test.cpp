@@ -285,6 +285,15 @@ TEST(ModelCode, ThatRecordsCompilesForTheOldestGpuToo) {
     EXPECT_THAT(compile_for_gpu(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
 }
 
+TEST(ModelCode, ThatPrefetchesCompilesForHopper) {
+  if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
+  const Study study = read_study(SPIKEVOTE_TEST_DATA "/language/vote.toml");
+  const Module module(language::as_model(*study.point(0)), {true, 32, 200'000}, {});
+  EXPECT_THAT(module.code(Purpose::learn).source, ::testing::HasSubstr("prefetch(feed_w"));
+  EXPECT_THAT(compile_for_gpu(module.whole_source(Purpose::learn), 90),
+              ::testing::HasSubstr("ELF"));
+}
+
 TEST(ModelCode, DependsOnSizesAlone) {
   const auto source = [](const std::string& setting) {
     const Study study = read_study(SPIKEVOTE_TEST_DATA "/../../experiments/gallery/distal.model",
