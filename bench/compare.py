@@ -1,12 +1,13 @@
 """Time Spikevote and the same model in JAX on this machine, and print the table.
 
-With `--backend cpu` both are held to one core. JAX gets the best of several batch sizes, unroll
-factors and generators, and its compile time is left out.
+With `--backend cpu` both are held to one core. JAX gets the batch size, unroll factor and
+generator that were found to suit it, and its compile time is left out.
 """
 
 import argparse
 import csv
 import dataclasses
+import itertools
 import os
 import subprocess
 import time
@@ -40,14 +41,14 @@ def jax_rate(settings: Settings, networks: int, unroll: int, generator: str) -> 
 def jax_choices(settings: Settings, on_gpu: bool, thorough: bool) -> list[tuple[int, int, str]]:
     """Batch sizes, unroll factors and generators to try. Larger networks get smaller batches."""
     size = settings.trial_duration_ms * settings.neuron_cells / (128 * 256) if on_gpu else 1
-    choices = [(4096, 16)] if on_gpu else [(1, 1), (8, 1), (8, 4)]
-    if on_gpu and thorough:
-        choices += [(1024, 16), (16384, 16), (4096, 4)]
-    return [
-        (round(networks / size), unroll, generator)
-        for networks, unroll in choices
-        for generator in ("threefry2x32", "rbg")
-    ]
+    generators = "threefry2x32", "rbg"
+    if not on_gpu:
+        choices = [(*sizes, name) for sizes in ((1, 1), (8, 1), (8, 4)) for name in generators]
+    elif thorough:
+        choices = list(itertools.product((4096, 16384), (16, 64, 128), generators))
+    else:
+        choices = [(16384, 128, "rbg")]
+    return [(round(networks / size), unroll, name) for networks, unroll, name in choices]
 
 
 def main() -> None:

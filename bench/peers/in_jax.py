@@ -105,6 +105,12 @@ def xor(networks: int, unroll: int) -> tuple[Trial, Any, int]:
 
 
 WORKLOADS = {"vote": vote, "vote-algebra": vote_algebra, "xor": xor}
+# Batch sizes and unroll factors, around the best that were found on an H100.
+CHOICES = {
+    "vote": ([4096, 16384], [12, 16, 32]),
+    "vote-algebra": ([16384], [16, 64]),
+    "xor": ([4096, 16384], [4, 16]),
+}
 
 
 def rate(workload: str, networks: int, unroll: int, generator: str) -> float:
@@ -126,15 +132,15 @@ def rate(workload: str, networks: int, unroll: int, generator: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", choices=WORKLOADS)
-    parser.add_argument(
-        "--networks", type=int, nargs="+", help="by default two that suit the workload"
-    )
-    parser.add_argument("--unroll", type=int, nargs="+", default=[4, 16])
+    for name in ("--networks", "--unroll"):
+        parser.add_argument(name, type=int, nargs="+", help="by default those that suit it")
     parser.add_argument("--generator", nargs="+", default=["threefry2x32", "rbg"])
     options = parser.parse_args()
-    batches = [4096, 16384] if options.workload == "xor" else [1024, 4096]
+    batches, unrolls = CHOICES[options.workload]
     rates = []
-    for choice in itertools.product(options.networks or batches, options.unroll, options.generator):
+    for choice in itertools.product(
+        options.networks or batches, options.unroll or unrolls, options.generator
+    ):
         rates.append(rate(options.workload, *choice))
         print(options.workload, *choice, f"{rates[-1]:.4g}", file=sys.stderr, flush=True)
     print(max(rates))
