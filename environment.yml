@@ -14,7 +14,6 @@ dependencies:
   - hdf5
   - libboost-devel
   - libhwy
-  - tbb-devel
   - tomlplusplus
   - xxhash
   - python>=3.11

@@ -3,7 +3,6 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(hwy CONFIG REQUIRED)
-find_package(TBB CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 # These are used as headers alone.
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

@@ -42,6 +42,13 @@ class PythonObserver {
             .progress =
                 [this](const Progress& now) {
                   return call([&] { progress_(now.trials_done, now.trials); });
+                },
+            .waiting =
+                [this](const std::string& notice) {
+                  const auto tell = [&] {
+                    if (!notice.empty()) PySys_FormatStderr("%s\n", notice.c_str());
+                  };
+                  if (!call(tell)) throw Interrupted();
                 }};
   }
 

@@ -14,6 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using nb::literals::operator""_a;
+using Names = std::optional<std::vector<std::string>>;
 using Weights = nb::ndarray<const float, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
 class MemorySink final : public DatasetSink {
@@ -77,12 +78,12 @@ InitialWeights ask_for_weights(nb::handle function, const Study& study) {
 
 /// `weights` is None, or a function from the sweep's axes to the initial weights.
 Results run_study(const StudySource& source, const HardwareOptions& hardware,
-                  const std::optional<fs::path>& out, bool overwrite, bool plots,
+                  const std::optional<fs::path>& out, bool overwrite, bool plots, bool fail_alone,
                   nb::handle weights, nb::handle progress, nb::handle warn) {
   return PythonObserver(progress, warn).watch([&](const Observer& observer) {
     Study study = source.study();
     const RunOptions options{hardware, out.value_or(""), overwrite, ask_for_weights(weights, study),
-                             plots};
+                             plots,    fail_alone};
     Results results = run(std::move(study), options, observer);
     if (plots && out && !plot::draw(results, *out, observer))
       observer.warn(plot::how_to_draw_later(*out));
@@ -125,18 +126,20 @@ void define_results(nb::module_& module) {
       .def(
           "compare",
           [](const Results& results, const std::optional<fs::path>& folder,
-             const HardwareOptions& hardware, const std::string& by, int runs, nb::handle progress,
-             nb::handle warn) {
+             const HardwareOptions& hardware, const std::string& by, int runs, const Names& each,
+             nb::handle progress, nb::handle warn) {
             const Comparison found =
                 PythonObserver(progress, warn).watch([&](const Observer& observer) {
-                  return compare(results, folder.value_or(""), {hardware, by, runs}, observer);
+                  return compare(results, folder.value_or(""), {hardware, by, runs, each},
+                                 observer);
                 });
             return std::pair(found.csv(), found.text());
           },
-          "folder"_a.none(), "hardware"_a, "by"_a, "runs"_a, "progress"_a, "warn"_a);
+          "folder"_a.none(), "hardware"_a, "by"_a, "runs"_a, "each"_a.none(), "progress"_a,
+          "warn"_a);
   module.def("open_results", open_results, without_gil);
   module.def("run", run_study, "source"_a, "hardware"_a, nb::kw_only(), "out"_a.none(),
-             "overwrite"_a, "plots"_a, "weights"_a.none(), "progress"_a, "warn"_a);
+             "overwrite"_a, "plots"_a, "fail_alone"_a, "weights"_a.none(), "progress"_a, "warn"_a);
 }
 
 void define(nb::module_& module) {
@@ -156,9 +159,13 @@ void define(nb::module_& module) {
           },
           "path"_a.none(), "text"_a, "overrides"_a, "files"_a)
       .def("resolved", [](const StudySource& source) { return to_toml(source.study()); })
-      .def("check_comparable", [](const StudySource& source, const std::string& by, int runs) {
-        axis_to_compare(source.study(), {.by = by, .runs = runs});
-      });
+      .def(
+          "check_comparable",
+          [](const StudySource& source, const std::string& by, int runs, const Names& each) {
+            check_comparable(source.study(), {.by = by, .runs = runs, .each = each});
+          },
+          "by"_a, "runs"_a, "each"_a.none());
+
   define_results(module);
   define_networks(module);
 }

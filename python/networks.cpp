@@ -59,6 +59,10 @@ void define_networks(nb::module_& module) {
              without_gil([&] { networks.set(name, {values.data(), values.size()}, shape); });
            })
       .def("trial", run_trials)
+      .def("member_dimensions", &Networks::member_dimensions)
+      .def("scale_from", &Networks::scale_from)
+      .def("failures", &Networks::failures)
+      .def("take_warnings", &Networks::take_warnings)
       .def_prop_ro("learning_trials", &Networks::learning_trials)
       .def_prop_ro(
           "backend",

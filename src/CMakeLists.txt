@@ -8,7 +8,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/builtin/components.hpp"
 
 # What generated code calls is ordinary source, which the library holds as text.
 set(embedded "#pragma once\n\nnamespace spikevote::compile::embedded {\n")
-foreach(file src/numerics/scalar src/numerics/elementary src/numerics/philox kernels/model/launch
+foreach(file src/numerics/scalar src/numerics/elementary src/numerics/philox src/numerics/poisson
+             src/numerics/exact src/numerics/propagator kernels/model/launch
              kernels/model/cpu_lanes kernels/model/gpu_lanes kernels/model/members kernels/model/sparse
              kernels/model/tiles)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${file}.hpp")
@@ -21,7 +22,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/embedded_runtime.hpp" CON
 # Each folder is one translation unit, since its headers cost more to compile than its code. The
 # SIMD code stands apart, because Highway compiles it once for each target.
 add_library(spikevote STATIC)
-foreach(folder core language compile builtin builtin/cpu study store run results plot)
+foreach(folder core language language/syntax language/check language/ir language/lower
+               language/interpret compile builtin builtin/cpu study store run results plot)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(spikevote PRIVATE ${sources})
   string(MAKE_C_IDENTIFIER ${folder} unit)
@@ -46,7 +48,7 @@ target_compile_definitions(spikevote PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(spikevote PRIVATE
   Boost::iostreams Boost::filesystem $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hdf5::hdf5 hdf5::hdf5_hl hwy::hwy
-  "${libcsv_LIBRARY}" TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
+  "${libcsv_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(compile/nvrtc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "SPIKEVOTE_CUDA_MAJOR=\"${CUDAToolkit_VERSION_MAJOR}\";SPIKEVOTE_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -40,15 +40,20 @@ SPIKEVOTE_MATH Result each_lane(Action action) {
   return result;
 }
 
-SPIKEVOTE_MATH Bits to_bits(Value x) { return __builtin_bit_cast(Bits, x); }
-SPIKEVOTE_MATH Value from_bits(Bits bits) { return __builtin_bit_cast(Value, bits); }
+template <class To, class From>
+SPIKEVOTE_MATH To converted(From from) {
+#if defined(__clang__) || __GNUC__ >= 9
+  return __builtin_convertvector(from, To);
+#else
+  return each_lane<To>([&](int k) { return from[k]; });
+#endif
+}
+
+SPIKEVOTE_MATH Bits to_bits(Value x) { return bit_cast<Bits>(x); }
+SPIKEVOTE_MATH Value from_bits(Bits bits) { return bit_cast<Value>(bits); }
 SPIKEVOTE_MATH Value magnitude(Value x) { return from_bits(to_bits(x) & 0x7fffffffU); }
-SPIKEVOTE_MATH Value to_float(Bits word) {
-  return __builtin_convertvector(__builtin_bit_cast(Mask, word), Value);
-}
-SPIKEVOTE_MATH Bits to_word(Value whole) {
-  return __builtin_bit_cast(Bits, __builtin_convertvector(whole, Mask));
-}
+SPIKEVOTE_MATH Value to_float(Bits word) { return converted<Value>(bit_cast<Mask>(word)); }
+SPIKEVOTE_MATH Bits to_word(Value whole) { return bit_cast<Bits>(converted<Mask>(whole)); }
 
 #ifdef __AVX2__
 
@@ -70,9 +75,7 @@ SPIKEVOTE_MATH Value fused(Value a, Value b, Value c) {
   asm("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
   return c;
 }
-SPIKEVOTE_MATH Word ballot(Mask mask) {
-  return __builtin_ia32_movmskps256(__builtin_bit_cast(Value, mask));
-}
+SPIKEVOTE_MATH Word ballot(Mask mask) { return __builtin_ia32_movmskps256(bit_cast<Value>(mask)); }
 #endif
 
 SPIKEVOTE_MATH Value square_root(Value x) { SPIKEVOTE_INSTRUCTION(Value, "vsqrtps %1", "v"(x)); }
@@ -113,16 +116,15 @@ SPIKEVOTE_RARE Value round_down(Value x) {
 SPIKEVOTE_MATH Value at_most(Value a, Value b) { return b < a ? b : a; }
 SPIKEVOTE_MATH Value at_least(Value a, Value b) { return b > a ? b : a; }
 SPIKEVOTE_MATH Pairs even_products(Pairs a, Bits b) {
-  return (a & 0xffffffffU) * (__builtin_bit_cast(Pairs, b) & 0xffffffffU);
+  return (a & 0xffffffffU) * (bit_cast<Pairs>(b) & 0xffffffffU);
 }
 
 #endif
 
 SPIKEVOTE_MATH Bits high_product(Bits a, Word b) {
-  const auto pairs = __builtin_bit_cast(Pairs, a);
-  return __builtin_bit_cast(Bits,
-                            even_products(pairs, Bits{} + b) >> 32U |
-                                (even_products(pairs >> 32U, Bits{} + b) & 0xffffffff00000000U));
+  const auto pairs = bit_cast<Pairs>(a);
+  return bit_cast<Bits>(even_products(pairs, Bits{} + b) >> 32U |
+                        (even_products(pairs >> 32U, Bits{} + b) & 0xffffffff00000000U));
 }
 
 // Any operand of these may be a single number.
@@ -207,9 +209,9 @@ SPIKEVOTE_MATH Mask indices(Lanes i) {
   static constexpr int lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return load_vector<Mask>(lanes) + i.first;
 }
-SPIKEVOTE_MATH Bits word_of(Mask i) { return __builtin_bit_cast(Bits, i); }
+SPIKEVOTE_MATH Bits word_of(Mask i) { return bit_cast<Bits>(i); }
 SPIKEVOTE_MATH Bits word_of(Lanes i) { return word_of(indices(i)); }
-SPIKEVOTE_MATH Mask index_of(Value whole) { return __builtin_convertvector(whole, Mask); }
+SPIKEVOTE_MATH Mask index_of(Value whole) { return converted<Mask>(whole); }
 SPIKEVOTE_MATH Mask below(Lanes i, int end) { return indices(i) < end; }
 SPIKEVOTE_MATH Value zero_for(Lanes /*i*/) { return Value{}; }
 

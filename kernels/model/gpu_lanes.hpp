@@ -26,7 +26,7 @@ extern __shared__ __align__(16) float shared_floats[];
 /// Hopper's compiler works this address out again at almost every use, in case blocks form a
 /// cluster. Ours don't, so it is a constant, which start() checks.
 SPIKEVOTE_MATH float* shared_memory() {
-#if __CUDA_ARCH__ == 900
+#if __CUDA_ARCH__ == 900 && SPIKEVOTE_NATIVE
   return static_cast<float*>(__cvta_shared_to_generic(1024));
 #else
   return shared_floats;

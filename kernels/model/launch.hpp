@@ -49,10 +49,10 @@ struct Launch {
   bool connects;  ///< False if only the constants are to be made again.
 
   Wide steps;
-  bool non_finite;
-  bool faulted;
-  Word fault_at;
-  float fault_count;
+  int finished;         ///< Trials.
+  int non_finite = -1;  ///< These three are as in language::Job.
+  int fault_check = -1;
+  float fault_code;
 };
 
 }  // namespace spikevote::generated

@@ -26,11 +26,9 @@ def run_batch(
 
     Each set overrides keys of `study`, and those keys become coordinates. A DataFrame has a set in
     each row, where an empty cell leaves its key alone. With `invalid="nan"`, a set whose values are
-    refused gets NaN and a warning. A key that doesn't exist is always an error. The other options
-    are those of `run`.
+    refused gets NaN and a warning, and so does a network with an index out of range or a false
+    `assert`. A key that doesn't exist is always an error. The other options are those of `run`.
     """
-    if invalid not in ("raise", "nan"):
-        raise InputError(f'invalid must be "raise" or "nan", not {invalid!r}')
     if isinstance(parameter_sets, pd.DataFrame):
         parameter_sets = [
             {str(key): value for key, value in row.items() if not pd.isna(value)}
@@ -43,7 +41,7 @@ def run_batch(
     kept = [keys for index, keys in enumerate(conditions) if index not in refused]
     if refused and not kept:
         kept = [{"name": str(len(conditions))}]  # Only for the shape of the results.
-    results = run(study, set={**common, "sweep.batch": kept}, **options)
+    results = run(study, set={**common, "sweep.batch": kept}, invalid=invalid, **options)
     if not refused:
         return results
     first = min(refused)

@@ -21,7 +21,8 @@ def load(folder: PathLike) -> xr.Dataset:
         raise _core.InputError(
             f"{folder} has no results.nc. `spikevote status` shows how far its study is"
         )
-    results = xr.open_dataset(path, engine="h5netcdf")
+    # The file is never changed in place, and some file systems have no locks.
+    results = xr.open_dataset(path, engine="h5netcdf", driver_kwds={"locking": False})
     if results.attrs["format_version"] > _core.results_format:
         raise _core.InputError(f"{path} needs a later version of Spikevote")
     return remembered(_with_batch(results), Path(folder).resolve())

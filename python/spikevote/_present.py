@@ -83,6 +83,7 @@ def compare(
     sweep: xr.Dataset | Study,
     *,
     by: str = "",
+    each: str | Sequence[str] | None = None,
     runs: int = 0,
     set: Mapping[str, object] | None = None,
     backend: Backend = "auto",
@@ -95,15 +96,18 @@ def compare(
     Args:
         sweep: What `run` or `load` returned, a results folder, or a study to run first.
         by: The axis of the conditions. By default that of plot.compare_to, or the first named one.
+        each: Axes at each of whose values the conditions are compared. By default, any that sets
+            a key of the group `task`. The other axes are tuned.
         runs: On the fresh seed. By default as many as the study has.
 
     Returns:
         The rows of confirmation.csv. Its `attrs["summary"]` says the same in words.
     """
+    each = [each] if isinstance(each, str) else each
     if not isinstance(sweep, xr.Dataset) and (
         isinstance(sweep, Mapping) or not Path(sweep).is_dir()
     ):
-        source_of(sweep, set).check_comparable(by, runs)
+        source_of(sweep, set).check_comparable(by, runs, each)
         sweep = run(
             sweep, set=set, backend=backend, threads=threads, devices=devices, progress=progress
         )
@@ -115,10 +119,11 @@ def compare(
             _core.Hardware(backend, "", threads, devices),
             by,
             runs,
+            each,
             show,
             warn,
         )
-    names = dict.fromkeys(["first", "second"], str)
+    names = dict.fromkeys(["first", "second", "better"], str)
     table = pd.read_csv(io.StringIO(rows), converters=names)
     table.attrs["summary"] = summary
     return table

@@ -47,6 +47,7 @@ def run(
     threads: int = 0,
     devices: Sequence[int] = (),
     overwrite: bool = False,
+    invalid: Literal["raise", "nan"] = "raise",
     plots: bool = True,
     progress: bool = True,
 ) -> xr.Dataset:
@@ -60,12 +61,15 @@ def run(
         initial_weights: In mV, as [action cell, input cell], [run, ...] or [axes..., run, ...].
             A DataArray is matched by its names and coordinates.
         backend, math, threads, devices, overwrite: As the command's flags.
+        invalid: With "nan", an index out of range or a false `assert` fails only that network.
         plots: Whether to draw the figures and the report, if there is a folder.
         progress: Whether to show a progress bar for runs of over a second.
 
     Raises:
         InputError: For bad input, with the command's message.
     """
+    if invalid not in ("raise", "nan"):
+        raise _core.InputError(f'invalid must be "raise" or "nan", not {invalid!r}')
     with watching(progress) as (show, warn):
         results = _core.run(
             source_of(study, set),
@@ -73,6 +77,7 @@ def run(
             out=None if out is None else Path(out),
             overwrite=overwrite,
             plots=plots,
+            fail_alone=invalid == "nan",
             weights=None if initial_weights is None else partial(matrices, initial_weights),
             progress=show,
             warn=warn,

@@ -57,15 +57,19 @@ class Model:
 
 
 def _table_csv(table: object) -> str:
-    """A matrix or a DataFrame as a model's table. The index is left out."""
+    """A matrix or a DataFrame as a model's table. It keeps its headings, but not its index."""
     try:
         numbers = np.asarray(table, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"a table holds only numbers: {error}") from None
-    if not np.isfinite(numbers).all():
-        raise InputError("a table's numbers must be finite")
-    header = [f"column_{k}" for k in range(numbers.shape[1])]
-    return "".join(",".join(map(str, row)) + "\n" for row in [header, *numbers.tolist()])
+    if np.isinf(numbers).any():
+        raise InputError("a table's numbers must be finite, or NaN where they are missing")
+    names = getattr(table, "columns", range(numbers.shape[1]))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(name if isinstance(name, str) else f"column_{name}" for name in names)
+    writer.writerows(numbers.tolist())
+    return text.getvalue()
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Networks as agents in Gymnasium's environments. This needs `pip install gymnasium`."""
 
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,7 @@ def play(
     count = math.prod(networks.shape)
     if environments.num_envs != count:
         raise InputError(f"{count} networks need as many environments, not {environments.num_envs}")
-    if (
-        environments.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
-        != AutoresetMode.NEXT_STEP
-    ):
+    if _autoreset_mode(environments) != AutoresetMode.NEXT_STEP:
         raise InputError(
             "the environments must reset on the next step, which is Gymnasium's default"
         )
@@ -54,7 +52,7 @@ def play(
 
     log = np.zeros((3, count, episodes))
     done, running = np.zeros(count, dtype=int), np.zeros((2, count))
-    seen, _ = environments.reset(seed=seed)
+    seen, _ = environments.reset(seed=None if seed is None else operator.index(seed))
     outcome: list[NDArray[Any]] = [np.zeros(count, dtype=bool)] * 3
     while True:
         senses.show(seen)
@@ -66,6 +64,7 @@ def play(
             break
         under_way = ~(outcome[1] | outcome[2])
         seen, *outcome = environments.step(motor.read())[:4]
+        outcome[0] = np.where(under_way, outcome[0], 0)  # A step that only resets earns nothing.
         running += outcome[0], under_way
         ended = outcome[1] | outcome[2]
         if ended.any():
@@ -84,6 +83,13 @@ def play(
         },
         {**networks.coords, "episode": np.arange(episodes)},
     )
+
+
+def _autoreset_mode(environments: VectorEnv[Any, Any, Any]) -> AutoresetMode:
+    """The metadata comes last, since Gymnasium shares it between environments of one class."""
+    inner = environments.unwrapped
+    shared = inner.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
+    return AutoresetMode(getattr(inner, "autoreset_mode", shared))
 
 
 def _shape_for(networks: Networks, name: str, space: spaces.Space[Any]) -> tuple[int, ...]:
@@ -110,7 +116,7 @@ class _Senses:
 
 
 class _Motor:
-    """A continuous action is clipped to its bounds. A discrete one must be among the choices."""
+    """A Box action is clipped to its bounds. Any other must be among the choices."""
 
     def __init__(self, networks: Networks, name: str, space: spaces.Space[Any]) -> None:
         _shape_for(networks, name, space)
@@ -118,15 +124,16 @@ class _Motor:
 
     def read(self) -> NDArray[Any]:
         space = self._space
-        values = self._networks[self._name].reshape(-1, *(space.shape or ()))
+        values = self._networks[self._name].reshape(-1, *(space.shape or ())).astype(float)
+        if not np.issubdtype(space.dtype, np.floating):
+            values = np.rint(values)
         if isinstance(space, spaces.Box):
             values = np.clip(values, space.low, space.high)
             sound = np.isfinite(values)
         else:
-            values = np.rint(values)
             first = getattr(space, "start", 0)
             choices = getattr(space, "nvec", space.n if isinstance(space, spaces.Discrete) else 2)
-            sound = (values >= first) & (values < first + choices)
+            sound = (values >= first) & (values - first < choices)
         if not sound.all():
             raise InputError(f'"{self._name}" is {values[~sound][0]}, which is not in {space}')
         return values.astype(space.dtype)

@@ -58,7 +58,6 @@ BuiltinPoint::BuiltinPoint(std::vector<Phase> all_phases, std::vector<Parameters
   sizes = fmt::format("{} action cells, {} input cells and {} steps{}", model.action_cells,
                       model.input_cells, model.steps,
                       windows > 1 ? fmt::format(" in up to {} windows", windows) : "");
-  state_sizes = sizes_text(model.action_cells, model.input_cells);
   state_bytes = static_cast<double>(model.synapses() * sizeof(float));
   watches = {{"rate", "the cells", std::min(100.0, 500 / parameters.front().dt_ms()),
               1000 / (parameters.front().real("trial.duration_ms") * model.action_cells)}};
@@ -106,16 +105,21 @@ void BuiltinPoint::check_records(std::size_t phase) const {
 
 void BuiltinPoint::note_doubts(std::size_t phase) {
   const Parameters& own = parameters[phase];
-  const auto note_rounded_away = [&](const char* key, bool idle, std::string_view least) {
-    if (!idle || own.real(key) == 0) return;
-    doubts.push_back(
-        {key, fmt::format("{} = {} has no effect: it is under {}", key, own.real(key), least)});
-  };
-  note_rounded_away("neuron.refractory_ms", models[phase].neuron.refractory_steps == 0,
-                    "one time step");
-  note_rounded_away("lesion.fraction", models[phase].lesion.lowest_spared == 0, "half a cell");
+  const double refractory_ms = own.real("neuron.refractory_ms");
+  if (refractory_ms != 0 && models[phase].neuron.refractory_steps == 0) {
+    doubts.push_back({"neuron.refractory_ms",
+                      fmt::format("neuron.refractory_ms = {} would have no effect: it is under one "
+                                  "time step. Make it 0, or shorten trial.dt_ms",
+                                  refractory_ms),
+                      true});
+  }
+  if (own.real("lesion.fraction") != 0 && models[phase].lesion.lowest_spared == 0) {
+    doubts.push_back({"lesion.fraction",
+                      fmt::format("lesion.fraction = {} has no effect: it is under half a cell",
+                                  own.real("lesion.fraction"))});
+  }
   if (!own.stimuli) return;
-  for (const std::string& warning : own.stimuli->warnings) doubts.push_back({"", warning});
+  for (const std::string& text : own.stimuli->objections) doubts.push_back({"", text, true});
 }
 
 bool BuiltinPoint::due(std::string_view key, int block) const {
@@ -124,8 +128,14 @@ bool BuiltinPoint::due(std::string_view key, int block) const {
          (when == When::last && block == settings.count("protocol.blocks"));
 }
 
-bool BuiltinPoint::uses(std::string_view key) const {
-  return std::ranges::any_of(parameters, [&](const Parameters& own) { return own.uses(key); });
+std::string BuiltinPoint::state_sizes() const {
+  return sizes_text(models.front().action_cells, models.front().input_cells);
+}
+
+Effect BuiltinPoint::effect_of(std::string_view key) const {
+  if (key == "learning.weight_initial_mv") return Effect::first_values;
+  const auto uses = [&](const Parameters& own) { return own.uses(key); };
+  return std::ranges::any_of(parameters, uses) ? Effect::any : Effect::none;
 }
 
 std::optional<Array> BuiltinPoint::record(const History& history, std::uint32_t run,
@@ -154,9 +164,9 @@ std::optional<Array> BuiltinPoint::record(const History& history, std::uint32_t 
 State BuiltinPoint::state_with(const Array& weights) const {
   const std::size_t cells = weights.shape.at(0);
   const std::size_t inputs = weights.shape.at(1);
-  if (sizes_text(cells, inputs) != state_sizes) {
+  if (sizes_text(cells, inputs) != state_sizes()) {
     throw InputError(fmt::format("the initial weights are {}, but a network is {}",
-                                 sizes_text(cells, inputs), state_sizes));
+                                 sizes_text(cells, inputs), state_sizes()));
   }
   if (!std::ranges::all_of(weights.values, [](float weight) { return std::isfinite(weight); }))
     throw InputError("the initial weights must be finite");

@@ -18,7 +18,8 @@ class BuiltinPoint final : public Point {
 
   [[nodiscard]] Circuit circuit() const override;
   [[nodiscard]] std::vector<Recordable> recordables() const override;
-  [[nodiscard]] bool uses(std::string_view key) const override;
+  [[nodiscard]] Effect effect_of(std::string_view key) const override;
+  [[nodiscard]] std::string state_sizes() const override;
   [[nodiscard]] std::int64_t traced_trials(int block) const override {
     return due("record.traces", block) ? std::ssize(traced()) : 0;
   }

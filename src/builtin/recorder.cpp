@@ -115,10 +115,9 @@ void Recorder::add_trace(const Job& job) {
 }
 
 void Recorder::add_measures(const Job& last) {
-  if (last.learned.non_finite != 0 && history_.non_finite_block < 0)
-    history_.non_finite_block = block_;
+  if (last.learned.non_finite != 0 && history_.failed_block < 0) history_.failed_block = block_;
   const auto keep = [&](const std::string& name, double sum, double count) {
-    history_.measures[name].push_back(history_.non_finite_block < 0 ? sum / count : std::nan(""));
+    history_.measures[name].push_back(history_.failed_block < 0 ? sum / count : std::nan(""));
   };
   const auto keep_mean = [&](const std::string& name, int column) {
     keep(name, history_.sums["columns"][column], static_cast<double>(outline_.test_trials));

@@ -18,7 +18,7 @@ struct Stimuli {
   std::string digest;                ///< A hash of all the above.
   /// The share of the test rows in their commonest class: the best accuracy without the inputs.
   double commonest_share = 0;
-  std::vector<std::string> warnings;
+  std::vector<std::string> objections;
 
   /// Their number and the first labels, so that a message shows a mistyped one.
   [[nodiscard]] std::string described_classes() const;

@@ -10,6 +10,8 @@
 #include <set>
 #include <span>
 
+#include <boost/algorithm/string/trim.hpp>
+#include <regex>
 #include "builtin/task.hpp"
 #include "core/csv.hpp"
 #include "core/error.hpp"
@@ -45,7 +47,12 @@ class Sheet {
                        R"(: the header needs one column "label" or "target_rad", and the inputs', )"
                        "parted by commas, semicolons or tabs");
     }
-    csv_.for_each_row([&](Cells cells) { header_.empty() ? read_header(cells) : read_row(cells); });
+    std::vector<CsvFile::Row> start = csv_.first_rows(2);
+    if (csv_.has_row_name(start[0].cells, start.back()))
+      start[0].cells.insert(start[0].cells.begin(), "");
+    csv_.for_each_row([&](Cells cells) {
+      if (!cells.empty()) header_.empty() ? read_header(start[0].cells) : read_row(cells);
+    });
     if (rows.empty()) throw InputError(name + ": it needs a header and at least one stimulus");
   }
 
@@ -57,6 +64,7 @@ class Sheet {
   std::vector<std::string> inputs;
   std::vector<float> rows;
   std::vector<std::string> labels;  ///< Empty if the targets are angles.
+  std::map<std::string, std::vector<std::size_t>> rows_by_label;  ///< As a spreadsheet counts them.
   double widest_angle = 0;
 
  private:
@@ -107,6 +115,7 @@ class Sheet {
     if (has_labels_) {
       if (target.empty()) refuse_cell(cells, target_column_, "a label");
       labels.push_back(class_of(target));
+      rows_by_label[labels.back()].push_back(csv_.row());
       rows.push_back(0);
     } else if (const auto angle = csv_.number(target)) {
       widest_angle = std::max(widest_angle, std::abs(*angle));
@@ -141,47 +150,79 @@ class Sheet {
   bool spells_labels_ = false;
 };
 
-/// Whether an input's values go 0, 1, 2 ... or 1, 2, 3 ... down at least three rows.
-bool counts_rows(const Sheet& sheet, std::size_t input) {
-  const auto value = [&](int row) {
-    return sheet.rows[row * (1 + sheet.inputs.size()) + 1 + input];
-  };
-  for (int row = 0; row < sheet.row_count(); ++row) {
-    if (value(row) != value(0) + static_cast<float>(row)) return false;
-  }
-  return sheet.row_count() >= 3 && value(0) <= 1;
+/// Whether an input's values are row numbers: whole, and each one more than the last. Under a
+/// heading such as "id" they need only be whole and all different, as after shuffling.
+bool numbers_rows(const Sheet& sheet, std::size_t input) {
+  std::vector<float> values;
+  for (std::size_t at = 1 + input; at < sheet.rows.size(); at += 1 + sheet.inputs.size())
+    values.push_back(sheet.rows[at]);
+  if (values.size() < 3 || std::ranges::any_of(values, [](float x) { return x != std::floor(x); }))
+    return false;
+  const std::regex numbering(
+      R"(((.*[ _.-])?(id|index|idx))|#|no\.?|nr\.?|number|row|sample|trial|\.\.\.1)");
+  const std::string& heading = sheet.inputs[input];
+  if (heading.size() < 100 && std::regex_match(lower_case(heading), numbering))
+    return std::set(values.begin(), values.end()).size() == values.size();
+  // So many rows don't hold each number once by chance, in any order.
+  const bool is_long = values.size() >= 10;
+  if (is_long) std::ranges::sort(values);
+  const auto skips = [](float a, float b) { return b != a + 1; };
+  return (is_long || values[0] <= 1) && std::ranges::adjacent_find(values, skips) == values.end();
 }
 
-/// What is allowed, but seldom meant.
-std::vector<std::string> doubts_about(const Sheet& sheet) {
-  std::vector<std::string> doubts;
-  const auto doubt = [&](const std::string& text) { doubts.push_back(sheet.name + ": " + text); };
+std::string described_rows(const Sheet& sheet, const std::string& label) {
+  const std::vector<std::size_t>& rows = sheet.rows_by_label.at(label);
+  const auto shown = std::span(rows).first(std::min<std::size_t>(rows.size(), 3));
+  return fmt::format(R"("{}" (row{} {}{}))", label, rows.size() > 1 ? "s" : "",
+                     fmt::join(shown, ", "), shown.size() < rows.size() ? " and more" : "");
+}
+
+/// What would make a label a class that the user didn't mean.
+std::vector<std::string> stray_labels(const Sheet& sheet) {
+  std::vector<std::string> faults;
+  std::map<std::string, std::string> by_meaning;
+  for (const auto& [label, rows] : sheet.rows_by_label) {
+    const std::string trimmed = boost::algorithm::trim_copy(label, std::locale::classic());
+    const auto number = as_number(trimmed);
+    const auto [twin, alone] =
+        by_meaning.try_emplace(number ? to_text(*number + 0.0) : lower_case(trimmed), label);
+    const std::string described = described_rows(sheet, label);
+    if (!alone) {
+      faults.push_back(
+          fmt::format("the labels {} and {} differ only in {}. Spell each class in one way",
+                      described_rows(sheet, twin->second), described,
+                      number ? "how the number is written" : "case or spaces"));
+    }
+    if (is_missing(trimmed) || trimmed == "?")
+      faults.push_back(described +
+                       " looks like a missing label. Give it a class, or delete the row");
+    const std::set<std::string_view> sums{"total", "totals", "grand total",
+                                          "sum",   "mean",   "average"};
+    if (sums.contains(twin->first) && rows.size() == 1 && label == sheet.labels.back())
+      faults.push_back(described + " looks like a sum of the rows above it. Delete it");
+  }
+  return faults;
+}
+
+/// What would give a wrong answer.
+std::vector<std::string> objections_to(const Sheet& sheet) {
+  std::vector<std::string> faults;
   for (std::size_t input = 0; input < sheet.inputs.size(); ++input) {
-    if (!counts_rows(sheet, input)) continue;
-    doubt(fmt::format(R"(the column "{}" only counts the rows, but is taken as an input cell)",
-                      sheet.inputs[input]));
+    if (!numbers_rows(sheet, input)) continue;
+    faults.push_back(fmt::format(
+        R"(the column "{}" only numbers the rows. As an input cell it could give the labels away, so delete it)",
+        sheet.inputs[input]));
   }
   if (sheet.widest_angle > 7) {
-    doubt(fmt::format(
-        R"(the angles reach {}, which looks like degrees, but "target_rad" is in radians)",
+    faults.push_back(fmt::format(
+        R"(the angles reach {}, and look like degrees. "target_rad" is in radians, so multiply them by pi / 180)",
         sheet.widest_angle));
   }
-  const std::set<std::string_view> gaps{"nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?"};
-  std::map<std::string, std::string> by_meaning;
-  for (const std::string& label : std::set(sheet.labels.begin(), sheet.labels.end())) {
-    const auto number = as_number(label);
-    const auto [twin, alone] =
-        by_meaning.try_emplace(number ? to_text(*number + 0.0) : lower_case(label), label);
-    if (!alone) {
-      doubt(fmt::format(R"(the labels "{}" and "{}" differ only in {}, but are two classes)",
-                        twin->second, label, number ? "how the number is written" : "case"));
-    }
-    if (gaps.contains(twin->first))
-      doubt(fmt::format(R"("{}" looks like a missing label, but is taken as a class)", label));
-    if (twin->first == "total" && label == sheet.labels.back())
-      doubt(fmt::format(R"(the last row, "{}", looks like a sum, but is taken as a class)", label));
-  }
-  return doubts;
+  std::ranges::move(stray_labels(sheet), std::back_inserter(faults));
+  if (faults.empty()) return {};
+  faults.resize(std::min<std::size_t>(faults.size(), 10));
+  const std::string between = "\n" + sheet.name + ": ";
+  return {fmt::format("{}: {}", sheet.name, fmt::join(faults, between))};
 }
 
 /// In numeric order if all are numbers, and else in the order of their text.
@@ -196,7 +237,7 @@ std::vector<std::string> sorted_classes(const std::vector<std::string>& labels) 
 }
 
 void append(Stimuli& stimuli, Sheet& sheet) {
-  std::ranges::move(doubts_about(sheet), std::back_inserter(stimuli.warnings));
+  std::ranges::move(objections_to(sheet), std::back_inserter(stimuli.objections));
   std::vector<int> counts(stimuli.classes.size() + 1);
   std::map<std::string_view, float> indices;
   for (const std::string& label : stimuli.classes) indices.emplace(label, indices.size());

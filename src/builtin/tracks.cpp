@@ -105,10 +105,12 @@ void keep_steps(Network& network, const Job& job, std::int64_t trial) {
     const float* first =
         job.line(0) + (track.source == potentials ? parts.membrane_mv : parts.spikes);
     const auto cells = track.picks();
-    std::vector<float> rows;
-    for (std::ptrdiff_t step = recording.every - 1; step < model.steps; step += recording.every) {
-      for (const std::uint32_t cell : cells)
-        rows.push_back(first[step * model.action_cells + cell]);
+    const std::ptrdiff_t count = model.steps / recording.every;
+    std::vector<float> rows(count * cells.size());
+    for (std::ptrdiff_t step = 0; step < model.steps && count > 0; ++step) {
+      if (!recording.counts_spikes(track) && (step + 1) % recording.every != 0) continue;
+      float* row = &rows[std::min(step / recording.every, count - 1) * cells.size()];
+      for (const std::uint32_t cell : cells) *row++ += first[step * model.action_cells + cell];
     }
     recording.keep(network, track, model.steps / recording.every, rows, trial, true);
   }

@@ -4,7 +4,7 @@ set_target_properties(spikevote_cli PROPERTIES
   OUTPUT_NAME spikevote RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # The command takes static archives where the system has them, so that it can be copied to a machine
-# with only fmt, Highway, libcsv and oneTBB. They come first, and the linker drops the unused
+# with only fmt, Highway and libcsv. They come first, and the linker drops the unused
 # shared ones.
 function(find_archives result)
   list(GET HDF5_C_LIBRARIES 0 hdf5_library)

@@ -14,6 +14,7 @@
 #include "results/compare.hpp"
 #include "run/benchmark.hpp"
 #include "run/check.hpp"
+#include "run/estimate.hpp"
 #include "run/slurm.hpp"
 #include "study/write.hpp"
 
@@ -136,14 +137,14 @@ void merge_command(const Options& options) {
 
 void compare_command(const Options& options) {
   Console console(options.quiet);
-  const CompareOptions how{options.hardware, options.by, options.runs};
+  const CompareOptions how{options.hardware, options.by, options.runs, options.each};
   fs::path folder = options.operand;
   std::vector<std::string> overrides = options.read.overrides;
   if (fs::is_directory(folder)) {
     check_only_sets({"plot.", "analysis."}, overrides);
   } else {
     auto [study, run_options] = std::move(read_studies(options).front());
-    axis_to_compare(study, how);
+    check_comparable(study, how);
     folder = run_options.folder;
     overrides.clear();
     present(run(std::move(study), run_options, console.observer()), folder, options, console);
@@ -226,8 +227,8 @@ const std::vector<Command>& commands() {
        "STUDY",
        "Run each condition's best point on a fresh seed, and test the differences. It takes a "
        "results folder too",
-       {"by", "runs", "out", "set", "quick", "backend", "math", "threads", "device", "overwrite",
-        "no-plots", "quiet"},
+       {"by", "each", "runs", "out", "set", "quick", "backend", "math", "threads", "device",
+        "overwrite", "no-plots", "quiet"},
        compare_command},
       {"status",
        "DIR",

@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 #include "plot/report.hpp"
-#include "results/analysis.hpp"
+#include "results/fresh.hpp"
 
 namespace spikevote::cli {
 namespace {
@@ -43,7 +43,10 @@ Observer Console::observer() {
             if (stop_signal != 0) clear_progress();
             return stop_signal == 0;
           },
-          catch_stop_signals};
+          catch_stop_signals,
+          [](const std::string& notice) {
+            if (!notice.empty()) fmt::print(stderr, "{}\n", notice);
+          }};
 }
 
 void Console::note(const std::string& text) {
@@ -80,8 +83,7 @@ void Console::show_points(const Results& results, const std::filesystem::path& f
   for (const auto& row : table.rows) {
     for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], letters(row[k]));
   }
-  if (table.ranked)
-    fmt::print("The best {} of {} points:\n", table.points.size(), results.points());
+  if (!table.selection.empty()) fmt::print("{}:\n", table.selection);
   for (const auto& row : table.rows) {
     std::string line;
     for (std::size_t k = 0; k < row.size(); ++k)

@@ -91,6 +91,11 @@ po::options_description all_flags(Options& options) {
       "tasks in the job array");
   add("by", po::value(&options.by)->value_name("AXIS"),
       "the axis of the conditions (default that of plot.compare_to, or the first named one)");
+  add("each", po::value<Texts>()->value_name("AXIS")->notifier([&](const Texts& names) {
+    options.each = names;
+  }),
+      "compare at each value of this axis; may be repeated (default those that set task.* keys, "
+      "and \"\" for none)");
   add("runs",
       text("N",
            [&](const std::string& count) {

@@ -57,7 +57,7 @@ std::size_t Picks::floats_for(const language::Job& job) const {
 void Picks::hand_over(const float* rows, const Counts& counts, language::Job& job) const {
   const auto [every, first_row, most] = job.window;
   const std::int64_t filled =
-      every > 0 ? std::min<std::int64_t>(job.steps / every - first_row, most) : job.trials;
+      every > 0 ? std::min<std::int64_t>(job.steps / every - first_row, most) : job.finished;
   for (std::size_t k = 0; k < job.probes.size(); ++k) {
     const auto& [variable, members] = job.probes[k];
     const std::size_t count =

@@ -15,7 +15,9 @@ std::vector<NodeId> conjuncts(const Graph& graph, NodeId condition) {
 
 bool stays_finite(const Program& program, NodeId root) {
   const Graph& graph = program.graph;
-  const auto is_sound = [&](NodeId id) { return graph[id].reach == 0 || graph[id].is_truth(); };
+  const auto is_sound = [&](NodeId id) {
+    return graph[id].reach == 0 || graph[id].is(Operation::truth);
+  };
   constexpr std::array harmless{Op::index,   Op::negate,  Op::add,     Op::subtract, Op::multiply,
                                 Op::mul_add, Op::minimum, Op::maximum, Op::abs,      Op::select};
   return std::ranges::all_of(graph.schedule({root}, is_sound), [&](NodeId id) {
@@ -48,7 +50,7 @@ bool holds_events(const Program& program, int variable) {
       }
       const Node& node = program.graph[value];
       const bool copies = node.op == Op::load && node.id < variable;
-      events = events && (node.is_truth() || node.op == Op::literal ||
+      events = events && (node.is(Operation::truth) || node.op == Op::literal ||
                           (copies && holds_events(program, node.id)));
     }
   });
@@ -82,7 +84,7 @@ Gate gate_of(Plan& plan, const Statement& statement, Reach side) {
 std::set<int> variables_read(const Graph& graph, const std::vector<NodeId>& roots) {
   std::set<int> read;
   for (const NodeId id : graph.schedule(roots)) {
-    if (reads_variable(graph[id])) read.insert(graph[id].id);
+    if (graph[id].is(Operation::reads_variable)) read.insert(graph[id].id);
   }
   return read;
 }
@@ -98,39 +100,28 @@ bool overlap(const std::set<int>& a, const std::set<int>& b) {
 }
 
 NodeId as_own_cell(Graph& graph, NodeId id) {
-  return graph.rewrite(id, [&](NodeId part) {
+  return Rewriter(graph, {}, [&](NodeId part) {
     Node node = graph[part];
-    if (!node.inputs().empty() || node.members() != on::pre) return part;
+    if (!node.operands.empty() || node.members() != on::pre) return part;
     node.reach ^= on::pre | on::cell;
     return graph.add(node);
-  });
-}
-
-NodeId replace_largest(Graph& graph, NodeId root, const std::function<NodeId(NodeId)>& change) {
-  std::map<NodeId, NodeId> changed{{none, none}};
-  const auto replaced = [&](NodeId id) { return (changed[id] = change(id)) != none; };
-  for (const NodeId id : graph.schedule({root}, replaced)) {
-    if (changed[id] == none)
-      changed[id] = graph.with_operands(id, [&](NodeId operand) { return changed.at(operand); });
-  }
-  return changed.at(root);
+  })(id);
 }
 
 NodeId with_zeros(Program& program, NodeId root, const std::function<bool(NodeId)>& is_zero) {
   Graph& graph = program.graph;
   const NodeId zero = graph.literal(0);
-  const NodeId zeroed =
-      replace_largest(graph, root, [&](NodeId id) { return is_zero(id) ? zero : none; });
-  return graph.rewrite(zeroed, [&](NodeId id) {
+  const auto zeroed = [&](NodeId id) { return is_zero(id) ? zero : none; };
+  return Rewriter(graph, zeroed, [&](NodeId id) {
     const Node node = graph[id];
-    const auto [a, b, c, d, e] = node.operands;
+    const auto [a, b, c] = node.first_three();
     if (node.op == Op::subtract && b == zero) return a;
     if (node.op != Op::multiply && node.op != Op::mul_add) return id;
     const bool vanishes =
         (a == zero && stays_finite(program, b)) || (b == zero && stays_finite(program, a));
     if (!vanishes) return id;
     return node.op == Op::multiply ? zero : c;
-  });
+  })(root);
 }
 
 Gate best_gate(Plan& plan, const Statement& statement) {

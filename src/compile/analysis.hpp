@@ -6,10 +6,6 @@
 
 namespace spikevote::compile {
 
-inline bool reads_variable(const Node& node) {
-  return node.op == Op::load || node.op == Op::element || node.op == Op::total;
-}
-
 /// Those of the statement itself, and not of its body.
 std::set<int> variables_read(const Graph& graph, const Statement& statement);
 std::set<int> variables_read(const Graph& graph, const std::vector<NodeId>& roots);
@@ -17,9 +13,6 @@ bool overlap(const std::set<int>& a, const std::set<int>& b);
 
 /// An expression of the presynaptic cell, as that cell's own population would have it.
 NodeId as_own_cell(Graph& graph, NodeId id);
-
-/// The expression with `change(node)` in place of each largest part for which that isn't `none`.
-NodeId replace_largest(Graph& graph, NodeId root, const std::function<NodeId(NodeId)>& change);
 
 /// What an expression comes to if the parts for which `is_zero` holds are 0. A product vanishes
 /// only if its other factor can be NaN or infinite no sooner than some variable is.

@@ -29,7 +29,8 @@ bool is_private(const fs::path& folder) {
 
 }  // namespace
 
-std::string cached(const std::string& recipe, const std::function<std::string()>& build) {
+void load_cached(const std::string& recipe, const std::function<std::string()>& build,
+                 const std::function<void(const std::string& binary)>& load) {
   const fs::path folder = cache_folder().empty() ? "" : cache_folder() / "code";
   const std::string name = digest(recipe);
   const auto header = [&](std::string_view binary) {
@@ -38,19 +39,19 @@ std::string cached(const std::string& recipe, const std::function<std::string()>
   try {
     if (is_private(folder)) {
       const std::string file = read_file(folder / name, SIZE_MAX);
-      std::string binary = file.substr(file.find('\n') + 1);
-      if (file.starts_with(header(binary))) return binary;
+      const std::string binary = file.substr(file.find('\n') + 1);
+      if (file.starts_with(header(binary))) return load(binary);
     }
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is built again
   }
-  std::string binary = build();
+  const std::string binary = build();
+  load(binary);
   try {
     if (!folder.empty()) fs::create_directories(folder.parent_path());
     mkdir(folder.c_str(), S_IRWXU);
     if (is_private(folder)) write_file(folder / name, header(binary) + binary);
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next run builds it too
   }
-  return binary;
 }
 
 }  // namespace spikevote::compile

@@ -61,8 +61,10 @@ void ControlWriter::write(const Passes& passes) {
       catch_up(pass);
     } else if (pass.kind != Pass::Kind::control) {
       guarded([&] { write_loop(writer_, pass); });
+    } else if (const Statement& statement = pass.lines[0].statement; statement.is_loop()) {
+      loop(pass);
     } else {
-      pass.lines[0].statement.kind == Statement::Kind::branch ? branch(pass) : loop(pass);
+      statement.kind == Statement::Kind::branch ? branch(pass) : stop(statement);
     }
   }
 }
@@ -107,6 +109,14 @@ void ControlWriter::branch(const Pass& pass) {
   pending_.add(taken);
 }
 
+void ControlWriter::stop(const Statement& statement) {
+  guarded([&] {
+    const std::string code = Expressions(writer_).number(statement.condition);
+    writer_.code.line("if (const float code = {}; code != 0.0F) return fault({}, code);", code,
+                      statement.check);
+  });
+}
+
 void ControlWriter::loop(const Pass& pass) {
   Code& code = writer_.code;
   const Statement& statement = pass.lines[0].statement;
@@ -119,7 +129,7 @@ void ControlWriter::loop(const Pass& pass) {
   });
   meet();
   code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
-            language::most::trial_steps, statement.at);
+            language::most::trial_steps, statement.check);
   code.open("for (int left = index_of({}); left > 0; --left)", times);
   if (statement.condition != none) {
     if (runs) pending_ = after_step_;
@@ -129,7 +139,7 @@ void ControlWriter::loop(const Pass& pass) {
     code.line("if ({}) break;", condition);
   }
   code.line("if ({} == {}) return fault({}, infinity());", runs ? "steps" : "passes",
-            language::most::trial_steps, statement.at);
+            language::most::trial_steps, statement.check);
   Accesses after = pending_;
   if (runs) {
     if (pending_ != after_step_) meet();

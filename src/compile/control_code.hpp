@@ -22,6 +22,7 @@ class ControlWriter {
   void meet();
   void catch_up(const Pass& pass);
   void branch(const Pass& pass);
+  void stop(const Statement& statement);
   void loop(const Pass& pass);
 
   Writer& writer_;

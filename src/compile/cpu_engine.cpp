@@ -7,7 +7,7 @@
 namespace spikevote::compile {
 namespace {
 
-using HostModules = Modules<std::shared_ptr<const HostFunction>>;
+using HostModules = Modules<std::shared_ptr<const HostLibrary>>;
 
 class CpuSimulation final : public language::HostSimulation {
  public:
@@ -79,7 +79,7 @@ class CpuSimulation final : public language::HostSimulation {
   void call(Purpose purpose, generated::Launch& launch) {
     auto& [function, values] = prepared_.at(static_cast<int>(purpose));
     if (function == nullptr) {
-      function = *modules_.binary(point_, purpose);
+      function = modules_.binary(point_, purpose).get();
       values = module_.fixed_values(purpose, *setting_);
     }
     launch.common = launch.memory = memory_.data();
@@ -87,7 +87,7 @@ class CpuSimulation final : public language::HostSimulation {
     launch.tables = tables_.data();
     launch.extents = extents_.data();
     const numerics::FlushSubnormals flushing;
-    function(&launch);
+    function->call(&launch);
   }
 
   const HostModules& modules_;
@@ -97,7 +97,8 @@ class CpuSimulation final : public language::HostSimulation {
   std::vector<std::size_t> room_;
   Counts counts_;
   const language::Setting* setting_ = nullptr;
-  std::array<std::pair<HostFunction, std::vector<float>>, purposes> prepared_;  ///< By purpose.
+  std::array<std::pair<const HostLibrary*, std::vector<float>>, purposes>
+      prepared_;  ///< By purpose.
   std::vector<generated::TableView> tables_;
   std::vector<generated::Extent> extents_;
   std::vector<float, boost::alignment::aligned_allocator<float, 128>> memory_;
@@ -109,12 +110,15 @@ class CpuEngine final : public language::HostEngine {
       : HostEngine(threads),
         set_name_(set.name),
         modules_({.width = set.width}, options, [set](const Module& module, Purpose purpose) {
-          return compile_for_host(module.whole_source(purpose), set);
+          return host_compiler().compile(module.whole_source(purpose), set);
         }) {}
 
   [[nodiscard]] std::string backend() const override { return "cpu"; }
   [[nodiscard]] std::string description() const override {
     return set_name_ + ", " + threads().text();
+  }
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    return host_compiler().passed_over;
   }
   [[nodiscard]] Footprint footprint(const Point& point) const override {
     return {modules_.of(language::as_model(point)).bytes(language::as_model(point))};

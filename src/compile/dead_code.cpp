@@ -13,8 +13,8 @@ void drop_unless_live(Statements& statements, const std::set<int>& live) {
                   [&](const Assignment& set) { return !live.contains(set.variable); });
   }
   std::erase_if(statements, [](const Statement& statement) {
-    return statement.kind < Statement::Kind::run && statement.sets.empty() &&
-           statement.body.empty() && statement.otherwise.empty();
+    return !statement.is_loop() && statement.kind != Statement::Kind::stop &&
+           statement.sets.empty() && statement.body.empty() && statement.otherwise.empty();
   });
 }
 

@@ -282,7 +282,7 @@ class Deferrer {
       Run& run = runs.back().second;
       Statement& statement = deferral_.replay[replayed];
       const auto recalled = [&](NodeId id) { return recall(id, statement.at, run); };
-      change_roots(statement, [&](NodeId root) { return replace_largest(graph_, root, recalled); });
+      change_roots(statement, Rewriter(graph_, recalled));
       statement.condition = graph_.both(run.taken, statement.condition);
       if (deferral_.idle && deferral_.idle->statement == replayed)
         deferral_.idle->driver = recalled(deferral_.idle->driver);

@@ -22,15 +22,16 @@ std::string fold_name(Fold fold) {
 }
 
 void Expressions::prepare(const std::vector<NodeId>& roots) {
-  std::vector<NodeId> order = graph_.schedule(roots, [&](NodeId id) { return is_known(id); });
+  std::vector<NodeId> order =
+      graph_.schedule(roots, [&](NodeId id) { return is_known(id) || graph_[id].op == Op::exact; });
   std::erase_if(order, [&](NodeId id) { return is_known(id); });
   std::map<NodeId, int> users;
   for (const NodeId id : order) {
-    for (const NodeId input : graph_[id].inputs()) ++users[input];
+    for (const NodeId input : graph_[id].operands) ++users[input];
   }
   for (const NodeId id : order) {
     const Text value = compose(id);
-    const bool is_named = (users[id] > 1 && !graph_[id].inputs().empty()) || value.code.size() > 70;
+    const bool is_named = (users[id] > 1 && !graph_[id].operands.empty()) || value.code.size() > 70;
     known_[id] = is_named ? named(value) : value;
   }
 }
@@ -39,9 +40,10 @@ void Expressions::hoist(const std::vector<NodeId>& roots, Reach allowed) {
   const auto stands_still = [&](NodeId id) {
     return is_known(id) || (graph_[id].reach & ~(allowed | on::network)) == 0;
   };
-  for (const NodeId id : graph_.schedule(roots, stands_still)) {
+  for (const NodeId id : graph_.schedule(
+           roots, [&](NodeId id) { return stands_still(id) || graph_[id].op == Op::exact; })) {
     const Node& node = graph_[id];
-    const bool is_free = node.inputs().empty() && node.members() == 0 &&
+    const bool is_free = node.operands.empty() && node.members() == 0 &&
                          !writer_.plan.history_rows.contains(node.id);
     if (!stands_still(id) || is_known(id) || is_free || node.op == Op::index) continue;
     known_[id] = named(text(id));
@@ -113,7 +115,7 @@ Expressions::Text Expressions::load(const Node& node) {
 }
 
 Expressions::Text Expressions::read(const Node& node) {
-  const auto [a, b, c, d, e] = node.operands;
+  const auto [a, b, c] = node.first_three();
   const auto whole = [&] {
     const int cells = writer_.plan.cells(writer_.plan.program.variables[node.id].group);
     return fmt::format("{}, {}", writer_.array(node.id, Accesses::reads_across), cells);
@@ -138,7 +140,8 @@ Expressions::Text Expressions::read(const Node& node) {
     case Op::total:        return {fmt::format("total<{}>({})", fold_name(node.fold), whole())};
     case Op::uniform:      return {fmt::format("uniform({})", draw())};
     case Op::normal:       return {fmt::format("normal({})", draw())};
-    case Op::chance:       return {fmt::format("chance({}, {})", draw(), number(e)), true};
+    case Op::chance:       return {fmt::format("chance({}, {})", draw(), number(node.operands[4])), true};
+    case Op::poisson:      return {fmt::format("poisson({}, {})", draw(), number(node.operands[4]))};
     case Op::frozen:       return {fmt::format("frozen(frozen_stream, {}, {}, {})", number(a), number(b), number(c))};
     default:               return load(node);
   }
@@ -146,56 +149,75 @@ Expressions::Text Expressions::read(const Node& node) {
 }
 
 Expressions::Text Expressions::logical(const Node& node) {
-  const auto [a, b, c, d, e] = node.operands;
+  const auto [a, b, c] = node.first_three();
   if (node.op == Op::select)
     return {fmt::format("select({}, {}, {})", truth(a), number(b), number(c))};
   if (node.op == Op::logical_not)
     return {text(a).is_mask ? "!(" + truth(a) + ")" : operand(a) + " == 0.0F", true};
-  if (node.op >= Op::logical_and)
-    return {fmt::format("{}({}, {})", node.op == Op::logical_and ? "both" : "either", truth(a),
-                        truth(b)),
-            true};
-  const char* sign =
-      std::array{"<", "<=", "=="}.at(static_cast<int>(node.op) - static_cast<int>(Op::less));
-  return {fmt::format("{} {} {}", operand(a), sign, operand(b)), true};
+  const char* code = operation(node.op).code;
+  if (node.op == Op::logical_and || node.op == Op::logical_or)
+    return {fmt::format("{}({}, {})", code, truth(a), truth(b)), true};
+  if (node.op == Op::outgrows) return {fmt::format("{}({}, {})", code, number(a), number(b)), true};
+  return {fmt::format("{} {} {}", operand(a), code, operand(b)), true};
+}
+
+/// Its parts are doubles, so it shares none of them with other expressions.
+Expressions::Text Expressions::exact(NodeId root) {
+  std::map<NodeId, std::string> names;
+  for (const NodeId id :
+       graph_.schedule({root}, [&](NodeId id) { return graph_[id].is_fixed(); })) {
+    const Node& node = graph_[id];
+    std::string value = "time(steps, dt_ms)";
+    if (node.is_fixed()) {
+      value = node.op == Op::literal && std::isfinite(node.exact)
+                  ? fmt::format("given({:a})", node.exact)
+                  : fmt::format("given({})", writer_.fixed_double(id));
+    } else if (node.op != Op::time) {
+      std::vector<std::string> arguments;
+      for (const NodeId operand : node.operands) arguments.push_back(names.at(operand));
+      value = fmt::format("{}({})", operation(node.op).name, fmt::join(arguments, ", "));
+    }
+    names[id] = named({"exact::" + value}).code;
+  }
+  return {fmt::format("exact::rounded({})", names.at(root))};
+}
+
+Expressions::Text Expressions::propagator(const Node& entry) {
+  const auto [known, is_new] = propagators_.try_emplace(
+      {entry.operands.begin(), entry.operands.end()}, writer_.fresh_name());
+  if (is_new) {
+    // The matrix holds vectors if any of its entries is one.
+    std::map<Reach, std::string> samples;
+    for (const NodeId id : entry.operands) samples[graph_[id].members()] = operand(id);
+    std::string sum = "0.0F";
+    for (const auto& [members, sample] : samples) sum += " + " + sample;
+    const std::string sample = named({sum}).code;
+    writer_.code.line("decltype(+{}) {}[{}];", sample, known->second, entry.operands.size());
+    for (std::size_t k = 0; k < entry.operands.size(); ++k)
+      writer_.code.line("set({}[{}], {});", known->second, k, number(entry.operands[k]));
+    writer_.code.line("to_propagator<{}>({});", std::sqrt(entry.operands.size() - 1),
+                      known->second);
+  }
+  return {fmt::format("{}[{}]", known->second, entry.id)};
 }
 
 Expressions::Text Expressions::compose(NodeId id) {
   const Node& node = graph_[id];
-  if (node.op < Op::negate) return read(node);
-  if (node.op >= Op::select) return logical(node);
-  const auto [a, b, c, d, e] = node.operands;
-  if (node.op == Op::negate) return {"-" + operand(a), false, false};
+  const auto [a, b, c] = node.first_three();
+  if (node.op == Op::exact) return exact(a);
+  if (node.op == Op::propagator) return propagator(node);
+  if (!node.is(Operation::arithmetic)) return read(node);
+  if (node.op == Op::select || node.is(Operation::truth)) return logical(node);
+  const char* code = operation(node.op).code;
+  if (node.op == Op::negate) return {code + operand(a), false, false};
+  if (node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply)
+    return {fmt::format("{} {} {}", operand(a), code, operand(b)), false, false};
   const bool by_number = b != none && graph_[b].op == Op::literal && std::isfinite(graph_[b].value);
-  if (node.op <= Op::multiply) {
-    const char sign =
-        std::string_view("+-*").at(static_cast<int>(node.op) - static_cast<int>(Op::add));
-    return {fmt::format("{} {} {}", operand(a), sign, operand(b)), false, false};
-  }
-  static const std::map<Op, const char*> functions{{Op::divide, "divide"},
-                                                   {Op::floor_divide, "floor_divide"},
-                                                   {Op::remainder, "remainder"},
-                                                   {Op::power, "power"},
-                                                   {Op::mul_add, "mul_add"},
-                                                   {Op::minimum, "lesser"},
-                                                   {Op::maximum, "greater"},
-                                                   {Op::abs, "magnitude"},
-                                                   {Op::floor, "round_down"},
-                                                   {Op::round, "nearest"},
-                                                   {Op::sqrt, "square_root"},
-                                                   {Op::exp, "exp"},
-                                                   {Op::log, "log"},
-                                                   {Op::sin, "sin"},
-                                                   {Op::cos, "cos"},
-                                                   {Op::tanh, "tanh"},
-                                                   {Op::atan2, "atan2"},
-                                                   {Op::exprel, "exprel"}};
   std::vector<std::string> arguments;
-  for (const NodeId input : node.inputs()) arguments.push_back(number(input));
+  for (const NodeId input : node.operands) arguments.push_back(number(input));
   const bool is_bound = (node.op == Op::minimum || node.op == Op::maximum) &&
                         (by_number || graph_[b].op == Op::parameter);
-  return {fmt::format("{}{}({})", functions.at(node.op), is_bound ? "<true>" : "",
-                      fmt::join(arguments, ", "))};
+  return {fmt::format("{}{}({})", code, is_bound ? "<true>" : "", fmt::join(arguments, ", "))};
 }
 
 }  // namespace spikevote::compile

@@ -13,7 +13,10 @@ class Expressions {
   void prepare(const std::vector<NodeId>& roots);
   /// Names their largest parts that depend on nothing outside `allowed`, so that a loop need not.
   void hoist(const std::vector<NodeId>& roots, Reach allowed);
-  void forget_since(const Expressions& earlier) { known_ = earlier.known_; }
+  void forget_since(const Expressions& earlier) {
+    known_ = earlier.known_;
+    propagators_ = earlier.propagators_;
+  }
   void bind(NodeId id, std::string text) { known_[id] = {std::move(text)}; }
 
   [[nodiscard]] std::string number(NodeId id);
@@ -46,10 +49,13 @@ class Expressions {
   Text read(const Node& node);
   Text load(const Node& node);
   Text logical(const Node& node);
+  Text exact(NodeId root);
+  Text propagator(const Node& entry);
 
   Writer& writer_;
   const Graph& graph_;
   std::map<NodeId, Text> known_;
+  std::map<std::vector<NodeId>, std::string> propagators_;  ///< By their operands.
 };
 
 std::string fold_name(Fold fold);

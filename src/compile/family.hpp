@@ -15,9 +15,11 @@ class CompiledFamily final : public language::ModelFamily {
     if (backend == "cuda" && !has_nvrtc())
       return "models need NVRTC on a GPU. Install the CUDA Toolkit, or put libnvrtc on "
              "LD_LIBRARY_PATH";
-    if (backend == "cpu" && host_compiler().empty())
-      return "models need a C++ compiler on a CPU. Install g++ or clang++, or name one in CXX";
-    return "";
+    if (backend != "cpu" || !host_compiler().command.empty()) return "";
+    std::string text =
+        "models need a C++ compiler on a CPU. Install g++ or clang++, or name one in CXX";
+    for (const std::string& fault : host_compiler().passed_over) text += "\n  " + fault;
+    return text;
   }
 
   [[nodiscard]] std::unique_ptr<Engine> engine(const EngineOptions& options) const override {

@@ -125,10 +125,10 @@ class Generator {
 
   void check_states(Code& code) {
     code.open("if (launch.checks_state)");
-    code.line("bool finite = true;");
-    for (int variable = 0; variable < plan_.model_variables; ++variable) {
+    // The first variable is the last to be reported, so that is the one which the host hears of.
+    for (int variable = plan_.model_variables; variable-- > 0;) {
       if (program_.variables[variable].kind != Variable::Kind::state ||
-          !program_.variables[variable].declared)
+          !program_.variables[variable].is_declared())
         continue;
       const int group = program_.variables[variable].group;
       const Group& own = program_.groups[group];
@@ -136,19 +136,16 @@ class Generator {
       if (own.kind == Group::Kind::synapses)
         shape = fmt::format("{}, {}, {}", plan_.cells(own.from), layout_.stride(group),
                             plan_.cells(own.to));
-      if (const int field = layout_.field_of(variable); field != none) {
-        code.line("finite &= all_finite({} + {}, {}, {}.row_starts[{}]);",
-                  home(layout_.records(group)).first, field, layout_.fields(group),
-                  writer_.sparse(group), plan_.cells(own.from));
-        continue;
+      std::string start = home(layout_.buffer_of(program_, variable)).first;
+      if (own.sparse) {
+        const int field = layout_.field_of(variable);
+        if (field != none) start += fmt::format(" + {}", field);
+        shape = fmt::format("{}, {}.row_starts[{}]", field == none ? 1 : layout_.fields(group),
+                            writer_.sparse(group), plan_.cells(own.from));
       }
-      if (own.sparse)
-        shape =
-            fmt::format("1, 0, {}.row_starts[{}]", writer_.sparse(group), plan_.cells(own.from));
-      code.line("finite &= all_finite({}, {});", home(layout_.buffer_of(program_, variable)).first,
-                shape);
+      code.line("if (!all_finite({}, {})) launch.non_finite = {};", start, shape, variable);
+      code.line("barrier();");
     }
-    code.line("if (!finite) launch.non_finite = true;");
     code.close();
   }
 
@@ -182,17 +179,21 @@ class Generator {
     code.line("steps = passes = 0;");
     for (const auto& [name, count] : writer_.kept)
       code.line("for (auto& words : {}) words.steps = ~0U;", name);
-    code.line("if (!trial()) return;");
+    code.line("const bool finished = trial();");
+    code.line("if (!finished) barrier();");
     code.open("if (thread() == 0)");
     code.line("launch.steps += steps;");
+    code.line("launch.finished += finished;");
     code.line("float* line = launch.log + k * {};", 2 * program_.results.size());
     for (const language::Result& result : program_.results)
       code.line("*line++ = {}, *line++ = {};", writer_.scalar(result.value),
                 writer_.scalar(result.counts));
     code.close();
-    if (!plan_.probed.empty() && !test) code.line("if (launch.picks != nullptr) probe(k);");
+    if (!plan_.probed.empty() && !test)
+      code.line("if (finished && launch.picks != nullptr) probe(k);");
     code.append(restore);
     if (test) code.line("barrier();");
+    code.line("if (!finished) break;");
     code.close();
     return code;
   }
@@ -263,8 +264,8 @@ class Generator {
       out_.line("float {} = 0;", writer_.scalar(variable));
     for (const auto& [name, count] : writer_.kept) out_.line("Kept<Bits> {}[{}];", name, count);
     out_.line("");
-    out_.open("SPIKEVOTE_MATH bool fault(Word at, float count)");
-    out_.line("launch.faulted = true, launch.fault_at = at, launch.fault_count = count;");
+    out_.open("SPIKEVOTE_MATH bool fault(int check, float code)");
+    out_.line("launch.fault_check = check, launch.fault_code = code;");
     out_.line("return false;");
     out_.close();
     out_.append(probe);
@@ -350,8 +351,8 @@ std::string runtime_source(const Target& target, int threads) {
   std::string all = fmt::format("#define SPIKEVOTE_THREADS {}\n", threads);
   for (const char* file :
        {embedded::scalar, embedded::launch, target.gpu ? embedded::gpu_lanes : embedded::cpu_lanes,
-        embedded::elementary, embedded::philox, embedded::members, embedded::sparse,
-        embedded::tiles}) {
+        embedded::elementary, embedded::philox, embedded::poisson, embedded::exact,
+        embedded::propagator, embedded::members, embedded::sparse, embedded::tiles}) {
     std::istringstream lines(file);
     for (std::string line; std::getline(lines, line);) {
       if (!line.starts_with("#include") && line != "#pragma once") all += line + '\n';

@@ -9,7 +9,17 @@
 namespace spikevote::compile {
 namespace {
 
-using GpuModules = Modules<gpu::Kernel>;
+using GpuModules = Modules<std::shared_ptr<const gpu::Kernel>>;
+
+std::shared_ptr<const gpu::Kernel> kernel_for(const gpu::Device& device, const std::string& source,
+                                              int threads, std::size_t shared_bytes) {
+  std::shared_ptr<const gpu::Kernel> kernel;
+  compile_for_gpu(source, device.architecture, [&](const std::string& code) {
+    gpu::select_device(device.index);
+    kernel = std::make_shared<gpu::Kernel>(code, Generated::entry, threads, shared_bytes);
+  });
+  return kernel;
+}
 
 /// Small arrays that go to the device in one copy.
 class Parcel {
@@ -98,7 +108,9 @@ class GpuSimulations final : public language::Simulations, language::Simulation 
   }
 
   void write_all(int variable, std::span<const std::vector<float>> values) override {
-    const bool shares_buffer = networks_[0].kind->module->layout().field_of(variable) != none;
+    const bool shares_buffer = std::ranges::any_of(kinds_, [&](const auto& entry) {
+      return entry.second.module->layout().field_of(variable) != none;
+    });
     for_each_buffer(variable, shares_buffer, true,
                     [&](const Held& network, std::span<float> buffer) {
                       write_variable(network.kind->module->layout(), variable, buffer,
@@ -178,10 +190,10 @@ class GpuSimulations final : public language::Simulations, language::Simulation 
       const gpu::Rows on_host{host.data(), bytes};
       const gpu::Rows on_device{first->memory + extent.offset,
                                 kind.extents.back().offset * sizeof(float)};
-      if (reads) gpu::copy_rows(on_host, on_device, bytes, count);
+      if (reads && bytes > 0) gpu::copy_rows(on_host, on_device, bytes, count);
       for (auto network = first; network != last; ++network)
         action(*network, std::span(host).subspan((network - first) * extent.size, extent.size));
-      if (writes) gpu::copy_rows(on_device, on_host, bytes, count);
+      if (writes && bytes > 0) gpu::copy_rows(on_device, on_host, bytes, count);
     }
   }
 
@@ -212,7 +224,7 @@ class GpuSimulations final : public language::Simulations, language::Simulation 
     auto [values, is_new] = values_.try_emplace({network.setting, purpose});
     if (is_new) values->second = network.kind->module->fixed_values(purpose, *network.setting);
     const Picks picks(network.kind->module->layout(), job.probes, network.kind->room);
-    return {&modules_.binary(*network.kind->point, purpose),
+    return {modules_.binary(*network.kind->point, purpose).get(),
             network.memory,
             parcel.add<float>(values->second),
             parcel.add<generated::TableView>(views),
@@ -298,13 +310,13 @@ std::shared_ptr<const GpuModules> modules_for(const gpu::Device& device, Target 
   const std::scoped_lock lock(mutex);
   auto& known = in_use[{device.index, target, options}];
   if (auto modules = known.lock()) return modules;
+  // An NVRTC that loads but can't compile shows now, while another back end can still be chosen.
+  kernel_for(device, std::string("extern \"C\" __global__ void ") + Generated::entry + "() {}", 1,
+             0);
   auto modules = std::make_shared<const GpuModules>(
       target, options, [device](const Module& module, Purpose purpose) {
-        const std::string cubin =
-            compile_for_gpu(module.whole_source(purpose), device.architecture);
-        gpu::select_device(device.index);
-        return gpu::Kernel(cubin, Generated::entry, module.code(purpose).threads,
-                           module.code(purpose).shared_bytes);
+        return kernel_for(device, module.whole_source(purpose), module.code(purpose).threads,
+                          module.code(purpose).shared_bytes);
       });
   known = modules;
   return modules;

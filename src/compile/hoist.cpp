@@ -19,9 +19,7 @@ class Hoister {
     });
     for_each_statement(program_.step, [&](Statement& statement) {
       if (program_.groups[statement.group].kind == Group::Kind::synapses) return;
-      change_roots(statement, [&](NodeId root) {
-        return replace_largest(graph_, root, [&](NodeId id) { return hoisted(id, statement); });
-      });
+      change_roots(statement, Rewriter(graph_, [&](NodeId id) { return hoisted(id, statement); }));
     });
     put_before_runs(program_.trial);
   }
@@ -33,18 +31,17 @@ class Hoister {
          graph_.schedule({root}, [&](NodeId id) { return graph_[id].reach == 0; })) {
       const Node& node = graph_[id];
       const Op op = node.op;
-      if (op == Op::steps || op == Op::time || (reads_variable(node) && stepped_.contains(node.id)))
+      if (op == Op::steps || op == Op::time ||
+          (node.is(Operation::reads_variable) && stepped_.contains(node.id)))
         return false;
-      costly = costly || (node.reach != 0 && ((op >= Op::divide && op <= Op::power) ||
-                                              (op >= Op::sqrt && op <= Op::exprel) ||
-                                              op == Op::frozen || op == Op::total));
+      costly = costly || (!node.is_fixed() && node.is(Operation::costly));
     }
     return costly;
   }
 
   /// What stands in a node's place, or `none`.
   NodeId hoisted(NodeId id, const Statement& statement) {
-    if (graph_[id].reach == 0) return id;
+    if (graph_[id].is_fixed() || graph_[id].op == Op::exact) return id;
     if (!is_costly_and_still(id)) return none;
     const int group = graph_[id].members() == 0 ? language::outer_group : statement.group;
     const auto [known, is_new] = known_.try_emplace({group, id});

@@ -1,28 +1,76 @@
 #include "compile/host_compiler.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <fstream>
+#include <array>
+#include <cmath>
 #include <iterator>
 #include <sstream>
 
 #include "compile/cache.hpp"
 #include "compile/generate.hpp"
 #include "core/atomic_file.hpp"
+#include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/process.hpp"
+#include "numerics/elementary.hpp"
+#include "numerics/flush_subnormals.hpp"
 
 namespace spikevote::compile {
 namespace {
 
+/// Each result shows one liberty that a compiler might take: fusing, regrouping, a reciprocal,
+/// assuming that nothing is NaN, and wider registers. The last tries the vector code.
+constexpr const char* probe_source = R"(
+extern "C" [[gnu::visibility("default")]] void spikevote_launch(const float* x, float* y) {
+  using namespace spikevote::numerics;
+  y[0] = x[0] * x[0] - x[1];
+  y[1] = (x[0] + x[2]) - x[2];
+  y[2] = x[3] / 3.0F;
+  y[3] = x[4] != x[4] ? 1.0F : 0.0F;
+  y[4] = x[2] * x[2] / x[2];
+  y[5] = exp(spread(x[3]))[1];
+})";
+
+bool gives_known_bits(const HostLibrary& probe) {
+  const std::array<float, 5> inputs{1 + 0x1p-12F, 1 + 0x1p-11F, 0x1p100F, 5, std::nanf("")};
+  const std::array<float, 6> known{0, 0, 0x1.aaaaaap0F, 1, HUGE_VALF, numerics::exp(5.0F)};
+  std::array<float, 6> found{};
+  const numerics::FlushSubnormals flushing;
+  probe.call(inputs.data(), found.data());
+  return found == known;
+}
+
+/// These come after any that $CXX has, and so overrule them.
+std::vector<std::string> flags_for(const HostCompiler& compiler) {
+  std::vector<std::string> flags{"-std=c++17",
+                                 "-O2",
+                                 "-w",
+                                 "-pipe",
+                                 "-shared",
+                                 "-fPIC",
+                                 "-fvisibility=hidden",
+                                 "-fno-exceptions",
+                                 "-fno-stack-protector",
+                                 "-fno-strict-aliasing",
+                                 "-fno-tree-vectorize",
+                                 "-fno-fast-math",
+                                 "-fno-unsafe-math-optimizations",
+                                 "-fno-finite-math-only"};
+  // Intel's compiler has fast arithmetic by default, and calls a library of its own.
+  if (compiler.version.find("Intel") != std::string::npos) {
+    flags.insert(flags.end(), {"-fp-model=precise", "-static-intel"});
+  } else {
+    flags.emplace_back("-nostdlib");
+  }
+  flags.insert(flags.end(), {"-ffp-contract=off", "-fno-math-errno"});
+  return flags;
+}
+
 std::string build_library(const std::string& source, std::vector<std::string> words) {
   const DraftFolder folder(std::filesystem::temp_directory_path());
   write_file(folder.path() / "model.cpp", source);
-  words.insert(words.begin(), host_compiler().begin(), host_compiler().end());
   words.insert(words.end(), {(folder.path() / "model.cpp").string(), "-o",
                              (folder.path() / "model.so").string()});
   const auto result = run_process(words);
@@ -34,30 +82,47 @@ std::string build_library(const std::string& source, std::vector<std::string> wo
   return read_file(folder.path() / "model.so", SIZE_MAX);
 }
 
-/// It is loaded from memory, so no folder need allow programs, and no file can change under it.
-struct Library {
-  explicit Library(const std::string& binary) : file(memfd_create("spikevote-model", MFD_CLOEXEC)) {
-    const std::string path = fmt::format("/proc/self/fd/{}", file);
-    std::ofstream(path, std::ios::binary) << binary;
-    handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr)
-      throw std::runtime_error(std::string("can't load the compiled model: ") + dlerror());
-    function = reinterpret_cast<HostFunction>(dlsym(handle, Generated::entry));
+/// Empty if the compiler passes the probe.
+std::string fault_of(const HostCompiler& compiler) {
+  const InstructionSet set = instruction_sets().front();
+  try {
+    const auto probe =
+        compiler.compile(runtime_source({.width = set.width}, 1) + probe_source, set);
+    return gives_known_bits(*probe) ? "" : "its arithmetic gives other bits";
+  } catch (const std::system_error&) {
+    throw;  // A full disk is no fault of the compiler.
+  } catch (const std::runtime_error& error) {
+    const std::string_view text = error.what();
+    const std::string_view cause =
+        text.substr(text.find("error") == std::string::npos ? 0 : text.find("error"));
+    return fmt::format("it can't compile a model's code ({})", cause.substr(0, cause.find('\n')));
   }
-  Library(const Library&) = delete;
-  Library& operator=(const Library&) = delete;
-  ~Library() {
-    dlclose(handle);
-    // The loader knows a library by its path, so that must stay taken while the library does.
-    if (void* still = dlopen(fmt::format("/proc/self/fd/{}", file).c_str(), RTLD_NOW | RTLD_NOLOAD);
-        still == nullptr)
-      close(file);
-  }
+}
 
-  int file;
-  void* handle = nullptr;
-  HostFunction function = nullptr;
-};
+HostCompiler find_host_compiler() {
+  const char* given = std::getenv("CXX");
+  std::vector<std::string> passed_over;
+  for (const char* command : {given, "c++", "g++", "clang++"}) {
+    std::istringstream text(command != nullptr ? command : "");
+    std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
+    if (words.empty()) continue;
+    words.emplace_back("--version");
+    const auto [runs, version] = run_process(words).value_or(ProcessResult());
+    words.pop_back();
+    if (!runs && command == given) {
+      throw InputError(
+          fmt::format("the environment variable CXX is \"{}\", which doesn't run as a compiler. "
+                      "Correct it, or unset it",
+                      given));
+    }
+    if (!runs) continue;
+    HostCompiler compiler{words, version, passed_over};
+    const std::string fault = fault_of(compiler);
+    if (fault.empty()) return compiler;
+    passed_over.push_back(fmt::format("the compiler {} is not used, since {}", command, fault));
+  }
+  return {.passed_over = passed_over};
+}
 
 }  // namespace
 
@@ -79,43 +144,24 @@ std::vector<InstructionSet> instruction_sets() {
   return sets;
 }
 
-const std::vector<std::string>& host_compiler() {
-  static const std::vector<std::string> found = []() -> std::vector<std::string> {
-    const char* given = std::getenv("CXX");
-    for (const char* command : {given != nullptr ? given : "", "c++", "g++", "clang++"}) {
-      std::istringstream text(command);
-      std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
-      words.emplace_back("--version");
-      if (words.size() == 1 || !run_process(words).value_or(ProcessResult()).succeeded) continue;
-      words.pop_back();
-      return words;
-    }
-    return {};
-  }();
+const HostCompiler& host_compiler() {
+  static const HostCompiler found = find_host_compiler();
   return found;
 }
 
-std::shared_ptr<const HostFunction> compile_for_host(const std::string& source,
-                                                     const InstructionSet& set) {
-  std::vector<std::string> flags{"-std=c++17",
-                                 "-O2",
-                                 "-w",
-                                 "-pipe",
-                                 "-shared",
-                                 "-fPIC",
-                                 "-nostdlib",
-                                 "-fvisibility=hidden",
-                                 "-fno-exceptions",
-                                 "-fno-stack-protector",
-                                 "-fno-strict-aliasing",
-                                 "-fno-tree-vectorize",
-                                 "-ffp-contract=off",
-                                 "-fno-math-errno"};
-  flags.insert(flags.end(), set.flags.begin(), set.flags.end());
-  const auto library =
-      std::make_shared<Library>(cached(fmt::format("{}\n{}", fmt::join(flags, " "), source),
-                                       [&] { return build_library(source, flags); }));
-  return {library, &library->function};
+std::shared_ptr<const HostLibrary> HostCompiler::compile(const std::string& source,
+                                                         const InstructionSet& set) const {
+  std::vector<std::string> words = command;
+  for (const auto& more : {flags_for(*this), set.flags})
+    words.insert(words.end(), more.begin(), more.end());
+  std::shared_ptr<const HostLibrary> library;
+  load_cached(
+      fmt::format("{}\n{}\n{}", fmt::join(words, " "), version, source),
+      [&] { return build_library(source, words); },
+      [&](const std::string& binary) {
+        library = std::make_shared<HostLibrary>(binary, Generated::entry);
+      });
+  return library;
 }
 
 }  // namespace spikevote::compile

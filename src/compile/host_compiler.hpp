@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/model/launch.hpp"
+#include "compile/host_library.hpp"
 
 namespace spikevote::compile {
 
@@ -20,13 +20,17 @@ struct InstructionSet {
 /// Those that this CPU has, the best first.
 std::vector<InstructionSet> instruction_sets();
 
-/// $CXX, or else the first of c++, g++ and clang++ that runs. Empty if there is none.
-const std::vector<std::string>& host_compiler();
+struct HostCompiler {
+  [[nodiscard]] std::shared_ptr<const HostLibrary> compile(const std::string& source,
+                                                           const InstructionSet& set) const;
 
-using HostFunction = void (*)(generated::Launch*);
+  std::vector<std::string> command;  ///< Empty if there is no compiler that works.
+  std::string version;
+  std::vector<std::string> passed_over;  ///< Each compiler that was tried before it, and its fault.
+};
 
-/// The library stays loaded while the pointer lives.
-std::shared_ptr<const HostFunction> compile_for_host(const std::string& source,
-                                                     const InstructionSet& set);
+/// The first of $CXX, c++, g++ and clang++ that gives the right bits for a small probe. Throws
+/// InputError if $CXX doesn't run at all.
+const HostCompiler& host_compiler();
 
 }  // namespace spikevote::compile

@@ -127,6 +127,7 @@ void Layout::for_each_run(int variable, std::size_t size, std::span<const std::s
                           const std::function<void(std::size_t, std::size_t)>& copy) const {
   const int group = model_.variables[variable].group;
   const Group& own = model_.groups[group];
+  if (model_.variables[variable].kind == Variable::Kind::absent) return;
   if (own.sparse) {
     if (field_of(variable) == none) return copy(0, counts[group]);
     for (std::size_t k = 0; k < counts[group]; ++k) copy(offset_of(variable, k), 1);

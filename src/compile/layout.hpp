@@ -50,6 +50,7 @@ class Layout {
                                             std::span<const generated::Extent> extents) const;
   [[nodiscard]] generated::Extent extent_of(int variable,
                                             std::span<const generated::Extent> extents) const {
+    if (model_.variables[variable].kind == Variable::Kind::absent) return {};
     return extent_of(buffer_of(model_, variable), extents);
   }
   /// Where a member's value lies in its variable's buffer. Members are in the order of

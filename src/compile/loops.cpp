@@ -17,7 +17,7 @@ std::set<int> read_across(const Graph& graph, const Statement& statement) {
   std::set<int> read;
   for (const NodeId id : graph.schedule(statement.roots())) {
     const Node& node = graph[id];
-    if (reads_variable(node) && (node.op != Op::load || node.members() == on::pre))
+    if (node.is(Operation::reads_variable) && (node.op != Op::load || node.members() == on::pre))
       read.insert(node.id);
   }
   return read;
@@ -47,7 +47,7 @@ class LoopFormer {
  private:
   void add(const Statement& statement) {
     const Group& group = plan_.program.groups[statement.group];
-    if (statement.kind >= Kind::branch) return add_control(statement);
+    if (statement.is_control()) return add_control(statement);
     if (statement.kind == Kind::catch_up || statement.kind == Kind::connect)
       return open({statement.kind == Kind::connect ? Pass::Kind::connect : Pass::Kind::catch_up,
                    statement.group,

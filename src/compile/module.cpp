@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "core/error.hpp"
@@ -27,11 +28,9 @@ Module::Module(const language::ModelPoint& point, Target target, Options options
 
 std::string Module::key_of(const language::ModelPoint& point) {
   const language::Setting& setting = point.settings.front();
-  std::string key = point.program->digest;
+  std::string key = point.program->digest + point.program->variant;
   for (const Group& group : point.program->groups) {
     if (group.cells != none) key += fmt::format(" {}", setting.cells(group));
-    if (group.delay != none)
-      key += setting.value_of(point.program->graph, group.delay) > 0 ? " delayed" : " prompt";
   }
   for (const auto* probes : {&point.trial_probes, &point.step_probes}) {
     key += ";";
@@ -42,6 +41,20 @@ std::string Module::key_of(const language::ModelPoint& point) {
 
 std::string Module::whole_source(Purpose purpose) const {
   return runtime_source(plan(purpose).target, code(purpose).threads) + code(purpose).source;
+}
+
+std::vector<float> Module::fixed_values(Purpose purpose, const language::Setting& setting) const {
+  const Graph& graph = plan(purpose).program.graph;
+  std::vector<NodeId> nodes;
+  for (const FixedValue& value : code(purpose).fixed_values) nodes.push_back(value.node);
+  std::vector<float> values = setting.values_of(graph, nodes);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const FixedValue::Part part = code(purpose).fixed_values[k].part;
+    if (part == FixedValue::Part::whole) continue;
+    const auto bits = std::bit_cast<std::uint64_t>(setting.exact_value_of(graph, nodes[k]).value);
+    values[k] = numerics::from_bits(part == FixedValue::Part::high_bits ? bits >> 32U : bits);
+  }
+  return values;
 }
 
 std::size_t Module::bytes(const language::ModelPoint& point) const {
@@ -82,7 +95,7 @@ generated::Launch launch_for(const language::Job& job, std::uint32_t run) {
   return {.seed = job.setting->seed,
           .first_trial = job.first_trial,
           .first_number = job.first_number,
-          .dt_ms = job.setting->dt_ms,
+          .dt_ms = job.setting->dt_ms(),
           .run = run,
           .trials = job.trials,
           .every = job.window.every,
@@ -93,8 +106,9 @@ generated::Launch launch_for(const language::Job& job, std::uint32_t run) {
 
 void take_outcome(const generated::Launch& launch, language::Job& job) {
   job.steps = static_cast<std::int64_t>(launch.steps);
-  job.finite = !launch.non_finite;
-  if (launch.faulted) job.fault = {launch.fault_at, launch.fault_count};
+  job.finished = launch.finished;
+  job.non_finite = launch.non_finite;
+  if (launch.fault_check != none) job.fault = {launch.fault_check, launch.fault_code};
 }
 
 }  // namespace spikevote::compile

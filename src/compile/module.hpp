@@ -29,9 +29,7 @@ class Module {
   [[nodiscard]] std::string whole_source(Purpose purpose) const;
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] std::vector<float> fixed_values(Purpose purpose,
-                                                const language::Setting& setting) const {
-    return setting.values_of(plan(purpose).program.graph, code(purpose).fixed_values);
-  }
+                                                const language::Setting& setting) const;
   [[nodiscard]] std::size_t bytes(const language::ModelPoint& point) const;
 
  private:
@@ -82,7 +80,7 @@ class Modules {
   void prepare(const language::ModelPoint& point) const {
     binary(point, Purpose::make);
     binary(point, Purpose::learn);
-    if (point.outlines.front().test_trials > 0) binary(point, Purpose::test);
+    if (!point.is_driven && point.outlines.front().test_trials > 0) binary(point, Purpose::test);
   }
 
  private:

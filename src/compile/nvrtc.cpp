@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include <algorithm>
 #include "compile/cache.hpp"
 
 namespace spikevote::compile {
@@ -43,13 +44,30 @@ std::string fetch(void* program, const std::string& what) {
   return bytes;
 }
 
+/// The latest that NVRTC knows and that a card of this architecture can run.
+int nearest_architecture(int architecture) {
+  int count = 0;
+  call("nvrtcGetNumSupportedArchs", &count);
+  std::vector<int> known(count);
+  call("nvrtcGetSupportedArchs", known.data());
+  std::erase_if(known, [&](int other) { return other > architecture; });
+  if (known.empty())
+    throw std::runtime_error(fmt::format("this NVRTC has no code for sm_{}", architecture));
+  return std::ranges::max(known);
+}
+
 }  // namespace
 
 bool has_nvrtc() { return nvrtc() != nullptr; }
 
-std::string compile_for_gpu(const std::string& source, int architecture) {
-  const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+void compile_for_gpu(const std::string& source, int architecture,
+                     const std::function<void(const std::string& code)>& load) {
+  const int nearest = nearest_architecture(architecture);
+  const bool is_native = nearest == architecture;
+  const std::string target =
+      fmt::format("--gpu-architecture={}_{}", is_native ? "sm" : "compute", nearest);
   const std::array options{target.c_str(),
+                           is_native ? "-DSPIKEVOTE_NATIVE=1" : "-DSPIKEVOTE_NATIVE=0",
                            "--std=c++17",
                            "--fmad=false",
                            "--ftz=true",
@@ -58,19 +76,22 @@ std::string compile_for_gpu(const std::string& source, int architecture) {
   int major = 0;
   int minor = 0;
   call("nvrtcVersion", &major, &minor);
-  return cached(
-      fmt::format("NVRTC {}.{} {}\n{}", major, minor, fmt::join(options, " "), source), [&] {
+  load_cached(
+      fmt::format("NVRTC {}.{} {}\n{}", major, minor, fmt::join(options, " "), source),
+      [&] {
         void* program = nullptr;
         const bool compiled =
             call("nvrtcCreateProgram", &program, source.c_str(), "model.cu", 0, nullptr, nullptr) &&
             call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
-        std::string result = fetch(program, compiled ? "CUBIN" : "ProgramLog");
+        std::string result =
+            fetch(program, compiled ? (is_native ? "CUBIN" : "PTX") : "ProgramLog");
         call("nvrtcDestroyProgram", &program);
         if (!compiled)
           throw std::runtime_error("NVRTC could not compile the model. Try --backend cpu.\n" +
                                    result.substr(0, 4000));
         return result;
-      });
+      },
+      load);
 }
 
 }  // namespace spikevote::compile

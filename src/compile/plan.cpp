@@ -12,9 +12,8 @@ std::set<int> random_constants(const Program& program) {
   std::set<int> random;
   for (const Statement& statement : program.constants) {
     const bool draws =
-        std::ranges::any_of(program.graph.schedule(statement.roots()), [&](NodeId id) {
-          return program.graph[id].op >= Op::uniform && program.graph[id].op <= Op::frozen;
-        });
+        std::ranges::any_of(program.graph.schedule(statement.roots()),
+                            [&](NodeId id) { return program.graph[id].is(Operation::random); });
     if (!draws && !program.groups[statement.group].sparse &&
         !overlap(variables_read(program.graph, statement), random))
       continue;

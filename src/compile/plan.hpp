@@ -8,7 +8,8 @@
 #include <set>
 
 #include "compile/target.hpp"
-#include "language/setting.hpp"
+#include "language/ir/setting.hpp"
+#include "language/ir/walk.hpp"
 
 namespace spikevote::compile {
 
@@ -21,8 +22,10 @@ using language::NodeId;
 using language::none;
 using language::Offset;
 using language::Op;
+using language::Operation;
 using language::Program;
 using language::Reach;
+using language::Rewriter;
 using language::Statement;
 using language::Statements;
 using language::Variable;

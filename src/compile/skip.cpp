@@ -94,7 +94,7 @@ NodeId idles_without(Plan& plan, const Statements& statements, std::size_t index
     const bool repeats = std::ranges::all_of(graph.schedule({left}), [&](NodeId id) {
       const Node& node = graph[id];
       if (node.op == Op::load && node.id == variable) return true;
-      return (node.reach & on::moment) == 0 || node.op >= Op::negate;
+      return (node.reach & on::moment) == 0 || node.is(Operation::pure);
     });
     if (repeats) return shared;
   }

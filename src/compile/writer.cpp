@@ -77,13 +77,23 @@ std::string Writer::scalar(int variable, bool writes) {
   return identifier(plan.program.name_of(variable), variable);
 }
 
+std::size_t Writer::slot_of(FixedValue value) {
+  const auto [slot, is_new] = fixed_slots.try_emplace(value, fixed_values.size());
+  if (is_new) fixed_values.push_back(value);
+  return slot->second;
+}
+
+std::string Writer::fixed_double(NodeId id) {
+  const std::size_t low = slot_of({id, FixedValue::Part::low_bits});
+  return fmt::format("fixed()[{}], fixed()[{}]", slot_of({id, FixedValue::Part::high_bits}), low);
+}
+
 std::string Writer::fixed(NodeId id) {
-  const auto [slot, is_new] = fixed_slots.try_emplace(id, fixed_values.size());
-  if (is_new) fixed_values.push_back(id);
+  const std::size_t slot = slot_of({id});
   const Node& node = plan.program.graph[id];
-  if (node.op != Op::parameter) return fmt::format("fixed()[{}]", slot->second);
+  if (node.op != Op::parameter) return fmt::format("fixed()[{}]", slot);
   return fmt::format("fixed()[/* {} */ {}]",
-                     identifier(plan.program.parameters[node.id].key, node.id), slot->second);
+                     identifier(plan.program.parameters[node.id].key, node.id), slot);
 }
 
 std::string Writer::row_offset(int group, std::string_view row) const {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "compile/generate.hpp"
 #include "compile/layout.hpp"
 
 namespace spikevote::compile {
@@ -92,6 +93,8 @@ struct Writer {
   std::string scalar(int variable, bool writes = false);
   /// The expression for a value that the host works out.
   std::string fixed(NodeId id);
+  /// The same in double, as two arguments that hold the halves of its bits.
+  std::string fixed_double(NodeId id);
   /// Opens a loop over a population, in which a thread always has the same cells. It ends in ");".
   void open_cells(int population, int count) {
     code.open("for_each_cell<{}, {}>([&](Lanes i)", count, plan.first_threads[population]);
@@ -105,6 +108,8 @@ struct Writer {
   /// Such as "pre * 256", in a type that holds it.
   [[nodiscard]] std::string row_offset(int group, std::string_view row) const;
 
+  std::size_t slot_of(FixedValue value);
+
   const Plan& plan;
   const Layout& layout;
   Code code;
@@ -114,8 +119,8 @@ struct Writer {
   std::map<int, bool> scalars;      ///< Whether each is written.
   std::map<std::string, int> kept;  ///< How many a thread has of each.
   std::set<int> sparse_groups;
-  std::vector<NodeId> fixed_values;
-  std::map<NodeId, std::size_t> fixed_slots;
+  std::vector<FixedValue> fixed_values;
+  std::map<FixedValue, std::size_t> fixed_slots;
   int names = 0;
 };
 

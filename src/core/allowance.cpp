@@ -1,6 +1,6 @@
 #include "core/allowance.hpp"
 
-#include <oneapi/tbb/task_arena.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fstream>
 
+#include <array>
 #include "core/csv.hpp"
 
 namespace spikevote {
@@ -46,6 +47,12 @@ double addresses_left() {
   };
   static const double bytes = std::min(left(RLIMIT_AS, 0), left(RLIMIT_DATA, 5));
   return bytes;
+}
+
+double allowed_cores() {
+  std::array<cpu_set_t, 16> cores{};  // Room for 16,384.
+  sched_getaffinity(0, sizeof cores, cores.data());
+  return CPU_COUNT_S(sizeof cores, cores.data());
 }
 
 const GroupLimits& own_groups() {
@@ -88,8 +95,7 @@ std::size_t host_memory() {
 int host_threads() {
   const char* granted = std::getenv("SLURM_CPUS_PER_TASK");
   // Half of the tasks are left for compilers, gnuplot and the user's other processes.
-  const double most = std::min({static_cast<double>(tbb::this_task_arena::max_concurrency()),
-                                std::ceil(own_groups().cores),
+  const double most = std::min({allowed_cores(), std::ceil(own_groups().cores),
                                 as_number(granted == nullptr ? "" : granted).value_or(no_limit),
                                 std::min(own_groups().tasks, soft_limit(RLIMIT_NPROC)) / 2,
                                 addresses_left() / 4 / thread_address_bytes});

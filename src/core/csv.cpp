@@ -9,6 +9,8 @@
 #include <memory>
 #include <vector>
 
+#include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/limits.hpp"
@@ -19,9 +21,9 @@ namespace {
 /// Hands out the rows of a text one at a time, blank ones too.
 class RowReader {
  public:
-  RowReader(std::string_view text, char separator) : rest_(text) {
+  RowReader(std::string_view text, char separator) : rest_(text), by_spaces_(separator == ' ') {
     // Among spaces, NumPy's "#" would be a cell of its own.
-    if (separator == ' ' && rest_.starts_with("# ")) rest_.remove_prefix(2);
+    if (by_spaces_ && rest_.starts_with("# ")) rest_.remove_prefix(2);
     csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
   }
@@ -36,30 +38,35 @@ class RowReader {
     while (!row_over_ && fault.empty() && !finished_) {
       const std::string_view line = take_line(rest_);
       finished_ = line.empty();
+      if (cells.empty()) first_line = line;
+      // The parser is given one kind of line end, so that CRLF is not two rows.
+      const std::string body = std::string(line.substr(0, line.find_first_of("\r\n"))) + '\n';
       const bool sound = finished_ ? csv_fini(&parser_, add_cell, end_row, this) == 0
-                                   : csv_parse(&parser_, line.data(), line.size(), add_cell,
-                                               end_row, this) == line.size();
+                                   : csv_parse(&parser_, body.data(), body.size(), add_cell,
+                                               end_row, this) == body.size();
       if (!sound) fault = "a quote is out of place, or never closed";
     }
     return row_over_ && fault.empty();
   }
 
-  [[nodiscard]] bool blank() const { return std::ranges::all_of(cells, &std::string::empty); }
-
-  /// Removes the first line from `text`, with its LF, CRLF or CR, and returns it.
+  /// Removes the first line from `text`, with its end, and returns it. Python's csv module ends
+  /// lines with CR CR LF on Windows.
   static std::string_view take_line(std::string_view& text) {
     auto end = static_cast<std::size_t>(
         std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
-    if (end < text.size()) end += text.substr(end, 2) == "\r\n" ? 2 : 1;
+    const std::string_view rest = text.substr(end);
+    if (!rest.empty()) end += rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1;
     return std::exchange(text, text.substr(end)).substr(0, end);
   }
 
   std::vector<std::string> cells;
+  std::string_view first_line;
   std::string fault;
 
  private:
   static void add_cell(void* text, std::size_t size, void* self) {
     RowReader& reader = *static_cast<RowReader*>(self);
+    if (size == 0 && reader.by_spaces_) return;
     if (reader.cells.size() < limits::table_columns) {
       reader.cells.emplace_back(size == 0 ? "" : static_cast<const char*>(text), size);
     } else if (size > 0 && reader.fault.empty()) {
@@ -73,6 +80,7 @@ class RowReader {
 
   csv_parser parser_{};
   std::string_view rest_;
+  bool by_spaces_;
   bool row_over_ = false;
   bool finished_ = false;
 };
@@ -100,7 +108,7 @@ CsvFile::CsvFile(std::string name, std::string_view text,
   std::string_view rest = without_bom(text);
   std::string separators = ",;\t ";  // NumPy's default is a space.
   std::vector<std::string_view> lines_above;
-  for (std::size_t row = 1; !rest.empty() && lines_above.size() <= limits::title_rows; ++row) {
+  for (std::size_t row = 1, titles = 0; !rest.empty() && titles <= limits::title_rows; ++row) {
     table_ = rest;
     const std::string_view line = RowReader::take_line(rest);
     if (const auto announced = announced_separator(line); announced && row == 1) {
@@ -108,27 +116,59 @@ CsvFile::CsvFile(std::string name, std::string_view text,
       plain_ = false;
       continue;
     }
-    if (line.find_first_not_of(",; \t\r\n") == std::string_view::npos) continue;
-    for (const char separator : separators) {
+    const bool has_cells = line.find_first_not_of(",; \t\r\n") != std::string_view::npos;
+    const bool is_parted = line.find_first_of(",;\t") != std::string_view::npos;
+    for (const char separator : has_cells ? separators : "") {
+      if (is_parted && separator != ' ' && separators.size() > 1 &&
+          line.find(separator) == std::string_view::npos)
+        continue;
       RowReader reader(table_, separator);
       if (!reader.next() || !starts_table(reader.cells)) continue;
       separator_ = separator;
       first_row_ = row;
+      plain_ = plain_ && separator == ',';
       for (const std::string_view above : lines_above) {
-        if (RowReader other(above, separator); other.next() && !other.blank())
-          rows_above_.push_back(other.cells);
+        RowReader other(above, separator);
+        if (!other.next()) other.cells = {std::string(above)};
+        plain_ = plain_ && is_blank(other.cells);
+        rows_above_.push_back({std::move(other.cells), above});
       }
-      plain_ = plain_ && separator == ',' && rows_above_.empty();
       return;
     }
     lines_above.push_back(line);
+    titles += has_cells ? 1 : 0;
   }
+}
+
+std::vector<CsvFile::Row> CsvFile::first_rows(std::size_t count) const {
+  std::vector<Row> rows;
+  for (RowReader reader(table_, separator_); rows.size() < count && reader.next();)
+    rows.push_back({reader.cells, reader.first_line});
+  return rows;
+}
+
+void CsvFile::start_at(std::size_t row_above) {
+  if (row_above == rows_above_.size()) return;
+  table_ = {rows_above_[row_above].text.data(), std::to_address(table_.end())};
+  first_row_ -= rows_above_.size() - row_above;
+  rows_above_.resize(row_above);
+}
+
+bool CsvFile::has_row_name(Cells header, const Row& row) const {
+  if (without_blank_end(row.cells).size() != header.size() + 1) return false;
+  const std::string& first = row.cells[0];
+  return row.text.starts_with('"') ||
+         (separator_ == ' ' && (first == "0" || first == "1" || !as_number(first)));
 }
 
 void CsvFile::for_each_row(const std::function<void(Cells)>& action) {
   RowReader reader(table_, separator_);
-  for (row_ = first_row_; reader.next(); ++row_) {
-    if (!reader.blank()) action(reader.cells);
+  row_ = first_row_;
+  for (std::size_t row = first_row_; reader.next(); ++row) {
+    if (is_blank(reader.cells)) continue;
+    for (; row_ < row; ++row_) action({});
+    action(reader.cells);
+    ++row_;
   }
   if (!reader.fault.empty()) refuse(reader.fault);
   check_decimal_marks();
@@ -165,9 +205,24 @@ void CsvFile::refuse(const std::string& why) const {
 void CsvFile::refuse_cell(std::size_t column, const std::string& heading, const std::string& cell,
                           std::string_view wanted) const {
   const bool comma = cell.find(',') != std::string::npos && !cell.starts_with('-');
-  throw InputError(fmt::format(R"({}: row {}, column {} ("{}"): "{}" is not {}{})", name_, row_,
-                               column + 1, heading, cell.substr(0, 60), wanted,
+  throw InputError(fmt::format(R"({}: row {}, column {}{}: "{}" is not {}{})", name_, row_,
+                               column + 1, heading.empty() ? "" : " (\"" + heading + "\")",
+                               cell.substr(0, 60), wanted,
                                comma ? ". Write numbers with a decimal point and no comma" : ""));
+}
+
+bool is_blank(Cells cells) { return without_blank_end(cells).empty(); }
+
+Cells without_blank_end(Cells cells) {
+  while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
+  return cells;
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr std::array words{"", "na", "nan", "-nan", "n/a", "#n/a", "<na>", "null", "none"};
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return boost::algorithm::iequals(cell, word, std::locale::classic());
+  });
 }
 
 std::optional<double> as_number(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 
 #include "core/allowance.hpp"
@@ -19,6 +20,16 @@ struct Network {
   History history;
   /// Moves whole pages out of a series, to the store, and the rest too if nothing is to follow.
   std::function<void(const std::string& name, Array& series, bool is_complete)> take_pages;
+  /// A mistake that shows only while running fails this network, and doesn't stop the run.
+  bool fails_alone = false;
+};
+
+/// One network of a batch can't go on, and the run stops.
+struct NetworkError : std::runtime_error {
+  NetworkError(std::size_t index, const std::string& cause)
+      : runtime_error(cause), network(index) {}
+
+  std::size_t network;
 };
 
 /// Asks a network for the next trials from its position.
@@ -74,6 +85,8 @@ class Engine {
   [[nodiscard]] virtual std::string backend() const = 0;
   /// The hardware, for people.
   [[nodiscard]] virtual std::string description() const = 0;
+  /// What it had to do without.
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
   /// The bytes that batches may take.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
   [[nodiscard]] virtual Footprint footprint(const Point& point) const = 0;

@@ -47,7 +47,7 @@ std::int64_t Point::learning_trials_before(int block) const {
 std::optional<Array> Point::record(const History& history, std::uint32_t /*run*/,
                                    const std::string& name, int block) const {
   const auto named = history.records.find(name);
-  const bool spoiled = history.non_finite_block >= 0 && block >= history.non_finite_block;
+  const bool spoiled = history.failed_block >= 0 && block >= history.failed_block;
   if (named == history.records.end() || spoiled || block >= history.position.finished_tests())
     return std::nullopt;
   const auto found = named->second.find(block);

@@ -51,7 +51,12 @@ struct RateWatch {
 struct Doubt {
   std::string key;  ///< The key at fault, if there is one. It gets one warning in a study.
   std::string text;
+  /// It would give a wrong answer, so the study can't run. What it has stored can still be read.
+  bool is_objection = false;
 };
+
+/// What a key's value can change.
+enum class Effect : std::uint8_t { none, first_values, any };
 
 /// A network's groups, for a drawing.
 struct Circuit {
@@ -65,7 +70,7 @@ struct Circuit {
     std::size_t to;
     double count;
     bool plastic;
-    bool sparse = false;
+    const char* qualifier = "";  ///< Such as "about ", if the count is an estimate.
   };
 
   std::vector<Population> populations;
@@ -90,8 +95,15 @@ class Point {
 
   [[nodiscard]] virtual Circuit circuit() const = 0;
   [[nodiscard]] virtual std::vector<Recordable> recordables() const = 0;
-  /// Whether the key has an effect here.
-  [[nodiscard]] virtual bool uses(std::string_view /*key*/) const { return true; }
+  [[nodiscard]] virtual Effect effect_of(std::string_view key) const = 0;
+  /// What another point must share with this one to take over its states. It is stored.
+  [[nodiscard]] virtual std::string state_sizes() const = 0;
+  /// What keeps this point from taking over the states of one with these sizes. Empty if nothing.
+  [[nodiscard]] virtual std::string misfit(std::string other_sizes) const {
+    return other_sizes == state_sizes() ? "" : "has other sizes";
+  }
+  /// Sentences on its numerical methods, for a report.
+  [[nodiscard]] virtual std::string methods() const { return ""; }
   /// The trials that are run again to be watched, after this block's test.
   [[nodiscard]] virtual std::int64_t traced_trials(int /*block*/) const { return 0; }
   /// A network's record: null if it has none, or had overflowed by then.
@@ -102,8 +114,8 @@ class Point {
 
   std::vector<Phase> phases;
   std::vector<PhaseOutline> outlines;  ///< For each phase.
-  std::string sizes;                   ///< All that decides its memory, for people.
-  std::string state_sizes;             ///< Equal for points that can take over each other's states.
+  std::string sizes;                   ///< For people.
+  std::string shape;                   ///< All else that decides its memory.
   double state_bytes = 0;
   double dt_ms = 0;
   double first_step_ms = 0;  ///< The time that step 0's values belong to.

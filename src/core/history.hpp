@@ -37,11 +37,16 @@ struct State {
 
 /// Everything about one network so far. It is both a result and a checkpoint.
 struct History {
+  static constexpr const char* abandoned = "abandoned";  ///< A `failure` by the user's wish.
+
+  [[nodiscard]] bool has_failed() const { return failed_block >= 0; }
+
   Position position;
   /// The numbers of the first trials of the current test and of the current learning block.
   std::uint64_t test_trial = 0;
   std::uint64_t learning_trial = 0;
-  std::int32_t non_finite_block = -1;  ///< The first test after an overflow, if there was one.
+  std::int32_t failed_block = -1;  ///< The first test that the network failed before, or in.
+  std::string failure;             ///< Why, if its family says.
   std::string backend;
 
   /// By name, then for each test that has the measure.

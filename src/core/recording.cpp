@@ -12,6 +12,8 @@
 
 namespace spikevote {
 
+constexpr std::string_view counted_mark = "counted ";
+
 std::vector<Key> track_keys() {
   return {
       names_key("record.final", "variables to keep at the end, such as \"feed.w\""),
@@ -27,7 +29,8 @@ std::vector<Key> track_keys() {
                    "the runs whose steps are kept; empty for all"),
       integers_key("record.step_cells", {}, {0, 1e9},
                    "the cells whose steps are kept; empty for all"),
-      integer_key("record.step_every", 1, {1, 1e7}, "steps from one that is kept to the next"),
+      integer_key("record.step_every", 1, {1, 1e7},
+                  "steps from one that is kept to the next; spikes between are counted"),
   };
 }
 
@@ -111,8 +114,16 @@ std::string Recording::series(const Track& track, std::int64_t trial) const {
   std::string name = "/" + track.stored_name();
   if (track.cadence == Cadence::final) return fmt::format("{} {}", name, blocks_);
   if (track.cadence != Cadence::by_step) return name;
+  if (counts_spikes(track)) name.insert(1, counted_mark);
   return steps_are_learning ? fmt::format("{} learning {}", name, trial)
                             : fmt::format("{} test {} {}", name, blocks_, trial);
+}
+
+std::string Recording::stored_series(const History& history, const Track& track,
+                                     std::int64_t trial) const {
+  std::string name = series(track, trial);
+  if (counts_spikes(track) && !history.records.contains(name)) name.erase(1, counted_mark.size());
+  return name;
 }
 
 std::int64_t Recording::trials_before(const Point& point, Position position) const {
@@ -126,7 +137,7 @@ std::int64_t Recording::trials_before(const Point& point, Position position) con
 bool Recording::was_missed(const Point& point, const History& history, std::uint32_t run) const {
   return std::ranges::any_of(tracks, [&](const Track& track) {
     const auto lacks = [&](std::int64_t trial) {
-      return !history.records.contains(series(track, trial));
+      return !history.records.contains(stored_series(history, track, trial));
     };
     if (track.cadence == Cadence::final)
       return history.position.block >= blocks_ && history.position != Position() && lacks(0);

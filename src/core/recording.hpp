@@ -28,6 +28,13 @@ class Recording {
   [[nodiscard]] bool has_steps_of(std::uint32_t run) const;
   /// The series' name among a history's records. Only `by_step` has one for each trial.
   [[nodiscard]] std::string series(const Track& track, std::int64_t trial = 0) const;
+  /// The same, or the name of a series of spikes that an earlier version sampled and didn't count.
+  [[nodiscard]] std::string stored_series(const History& history, const Track& track,
+                                          std::int64_t trial = 0) const;
+  /// Whether each row has the spikes since the row before. The last also has those after it.
+  [[nodiscard]] bool counts_spikes(const Track& track) const {
+    return every > 1 && track.kind == Track::Kind::spikes && track.cadence == Cadence::by_step;
+  }
   /// Whether a history has gone past something that it should hold, as when a study grows.
   [[nodiscard]] bool was_missed(const Point& point, const History& history,
                                 std::uint32_t run) const;

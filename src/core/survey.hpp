@@ -78,10 +78,12 @@ struct Survey {
   std::vector<Record> records;
   std::vector<StoredTrack> tracks;
   double track_bytes = 0;             ///< Of the whole study.
+  double track_values = 0;            ///< Before spikes are packed.
   std::vector<Dimension> dimensions;  ///< The records', at their largest over the points.
   bool records_state = false;         ///< Whether the records need the networks' final states.
+  std::vector<std::string> warnings;
 
-  /// One point of each size, by Point::sizes.
+  /// One point of each size, by Point::sizes and Point::shape.
   std::map<std::string, std::shared_ptr<const Point>> shapes;
   std::optional<std::pair<std::size_t, std::size_t>> baseline;
   std::size_t learning_trials = 0;  ///< The most of any point.

@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -69,6 +70,11 @@ std::string label_from(const std::string& name, const std::string& comment) {
 std::string capitalised(std::string text) {
   if (!text.empty()) text[0] = std::toupper(text[0], std::locale::classic());
   return text;
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  if (items.size() < 2) return items.empty() ? "" : items[0];
+  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace spikevote {
 
@@ -16,6 +17,9 @@ std::size_t edits_between(std::string_view a, std::string_view b);
 std::string label_from(const std::string& name, const std::string& comment);
 
 std::string capitalised(std::string text);
+
+/// Such as "a, b and c".
+std::string listed(const std::vector<std::string>& items);
 
 /// Such as "1 point" and "2 points".
 std::string counted(std::size_t count, std::string_view noun);

@@ -34,8 +34,9 @@ void TrackSurveyor::add(const Point& point) {
     const std::array rows{
         runs, runs * (blocks + 1), runs * point.learning_trials_before(blocks),
         (chosen_runs > 0 ? std::min(chosen_runs, runs) : runs) * steps * recording.trials.size()};
-    values_ += rows.at(static_cast<int>(track.cadence)) * track.width() /
-               (track.kind == Track::Kind::spikes ? 32 : 1);
+    const double values = rows.at(static_cast<int>(track.cadence)) * track.width();
+    values_ += values;
+    bytes_ += sizeof(float) * values / (track.kind == Track::Kind::spikes ? 32 : 1);
     steps_ = std::max(steps_, steps);
   }
 }
@@ -55,7 +56,8 @@ std::vector<std::string> TrackSurveyor::member_dimensions(const Track& track, Su
 }
 
 void TrackSurveyor::finish(Survey& survey) {
-  survey.track_bytes = sizeof(float) * values_;
+  survey.track_bytes = bytes_;
+  survey.track_values = values_;
   for (const Track& track : largest_) {
     std::vector<std::string> names;
     if (track.cadence == Cadence::by_block) names = {"block"};

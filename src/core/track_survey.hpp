@@ -20,6 +20,7 @@ class TrackSurveyor final : public Surveyor {
   std::vector<Track> largest_;
   double steps_ = 1;
   double values_ = 0;
+  double bytes_ = 0;
 };
 
 /// The steps that `by_step` keeps, counted from 0.

@@ -5,15 +5,19 @@
 #include <utility>
 
 #include "language/engine.hpp"
+#include "language/failure.hpp"
+#include "language/state.hpp"
 #include "language/tracks.hpp"
 
 namespace spikevote::language {
 namespace {
 
+const Program& program_of(const Network& network) { return *as_model(*network.point).program; }
+
 class ModelBatch final : public Batch {
  public:
   ModelBatch(ModelEngine& engine, std::span<Network> networks)
-      : networks_(networks), program_(*as_model(*networks.front().point).program) {
+      : networks_(networks), results_(program_of(networks.front()).results) {
     std::vector<Blueprint> blueprints;
     // The first phase makes a network, since a state's first value can fill a delay's ring.
     for (const Network& network : networks) {
@@ -21,8 +25,11 @@ class ModelBatch final : public Batch {
       blueprints.push_back({&point, &point.settings.front(), network.run});
     }
     simulations_ = engine.make(blueprints);
-    for (std::size_t k = 0; k < networks.size(); ++k)
-      restore(program_, *simulations_, k, std::exchange(networks[k].history.state, {}));
+    for (std::size_t k = 0; k < networks.size(); ++k) {
+      const State state = std::exchange(networks[k].history.state, {});
+      if (!state.empty() && !networks[k].history.has_failed())
+        restore(program_of(networks[k]), (*simulations_)[k], state);
+    }
   }
 
   void advance(std::span<Order> orders) override {
@@ -34,35 +41,43 @@ class ModelBatch final : public Batch {
       if (network.history.position == Position())
         keep_block(network, 0, *simulations_, order.network);
       const auto trial = network.point->recording.chosen_trial(network, order);
-      jobs.push_back(job_for(order));
-      if (trial) chosen.emplace_back(jobs.back(), *trial);
+      Job job = job_for(order);
+      if (trial) chosen.emplace_back(job, *trial);
+      if (!network.history.has_failed()) jobs.push_back(std::move(job));
     }
     keep_steps(networks_, *simulations_, std::move(chosen));
-    simulations_->run(jobs);
-    for (std::size_t k = 0; k < jobs.size(); ++k) record(jobs[k], orders[k]);
+    if (!jobs.empty()) simulations_->run(jobs);
+    for (auto job = jobs.begin(); Order& order : orders) {
+      const bool has_run = job != jobs.end() && job->network == order.network;
+      has_run ? record(*job++, order) : record(job_for(order), order);
+    }
   }
 
   State state(std::size_t network) override {
-    State state{.floats = {{"", {}}}};  // Even with no `state`, a network can go on from this.
-    for (int variable = 0; variable < std::ssize(program_.variables); ++variable) {
-      if (program_.variables[variable].kind != Variable::Kind::state) continue;
-      std::vector<float>& values = state.floats[program_.name_of(variable)] =
-          (*simulations_)[network].read(variable);
-      for (float& value : values) value += 0.0F;  // Back ends differ in the sign of a zero.
-    }
-    return state;
+    if (networks_[network].history.has_failed()) return {.floats = {{"", {}}}};
+    return state_of(program_of(networks_[network]), (*simulations_)[network]);
   }
 
  private:
   void record(const Job& job, Order& order) {
-    check_no_fault(program_, job);
     Network& network = networks_[job.network];
+    note_failure(job, network);
     order.steps = job.steps;
     add_trials(job, network.history);
-    if (job.learning) keep_trials(network, job);
+    if (job.learning) keep_trials(network, job, *simulations_);
     if (!order.ends_step()) return;
     if (!job.learning) return finish_test(network.history, *network.point);
     keep_block(network, network.history.position.block + 1, *simulations_, job.network);
+  }
+
+  static void note_failure(const Job& job, Network& network) {
+    const std::optional<Failure> failure = failure_of(program_of(network), job);
+    if (!failure) return;
+    if (failure->kind == Failure::Kind::limit ||
+        (failure->kind == Failure::Kind::mistake && !network.fails_alone))
+      throw NetworkError(job.network, failure->cause);
+    network.history.failed_block = network.history.position.block + (job.learning ? 1 : 0);
+    network.history.failure = failure->cause;
   }
 
   Job job_for(Order& order) const {
@@ -70,7 +85,7 @@ class ModelBatch final : public Batch {
     const History& history = networks_[order.network].history;
     const auto [block, step, done] = history.position;
     const bool test = step == Position::Step::testing;
-    auto floats = static_cast<double>(1 + 2 * program_.results.size());
+    auto floats = static_cast<double>(1 + 2 * results_.size());
     for (const Track& track : point.recording.tracks)
       floats += track.cadence == Cadence::by_trial && !test ? track.width() : 0;
     const auto lines = static_cast<std::int64_t>(16e6 / floats / networks_.size());
@@ -88,28 +103,25 @@ class ModelBatch final : public Batch {
 
   /// The sums are, for each result, of its values and of the trials that count.
   void add_trials(const Job& job, History& history) const {
+    if (history.has_failed()) return;
     std::vector<double>& sums = history.sums[job.learning ? "learning" : "test"];
-    sums.resize(2 * program_.results.size());
-    bool finite = job.finite;
+    sums.resize(2 * results_.size());
     for (std::span<const float> line = job.log; !line.empty(); line = line.subspan(sums.size())) {
       for (std::size_t at = 0; at < sums.size(); at += 2) {
         if (line[at + 1] == 0) continue;
-        finite = finite && std::isfinite(line[at]);
         sums[at] += line[at];
         sums[at + 1] += 1;
       }
     }
-    if (!finite && history.non_finite_block < 0)
-      history.non_finite_block = history.position.block + (job.learning ? 1 : 0);
   }
 
   void finish_test(History& history, const Point& point) const {
     const bool tested = point.outline_at(history.position.block).test_trials > 0;
     std::vector<double>& sums = history.sums[tested ? "test" : "learning"];
-    sums.resize(2 * program_.results.size());
-    for (std::size_t k = 0; k < program_.results.size(); ++k) {
-      const Result& result = program_.results[k];
-      const bool known = history.non_finite_block < 0 && sums[2 * k + 1] > 0;
+    sums.resize(2 * results_.size());
+    for (std::size_t k = 0; k < results_.size(); ++k) {
+      const Result& result = results_[k];
+      const bool known = !history.has_failed() && sums[2 * k + 1] > 0;
       history.measures[result.name].push_back(
           known ? result.unit.shown(sums[2 * k] / sums[2 * k + 1]) : std::nan(""));
     }
@@ -117,7 +129,7 @@ class ModelBatch final : public Batch {
   }
 
   std::span<Network> networks_;
-  const Program& program_;
+  const std::vector<Result>& results_;  ///< They are the same in every variant of the model.
   std::unique_ptr<Simulations> simulations_;
 };
 

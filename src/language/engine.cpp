@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "language/interpreter.hpp"
+#include "language/interpret/interpreter.hpp"
 
 namespace spikevote::language {
 namespace {
@@ -60,23 +60,6 @@ class InterpreterEngine final : public HostEngine {
 };
 
 }  // namespace
-
-void restore(const Program& program, Simulations& simulations, std::size_t network,
-             const State& state) {
-  for (int variable = 0; variable < std::ssize(program.variables) && !state.empty(); ++variable) {
-    if (program.variables[variable].kind != Variable::Kind::state) continue;
-    Simulation& simulation = simulations[network];
-    const auto found = state.floats.find(program.name_of(variable));
-    if (found == state.floats.end() || found->second.size() != simulation.read(variable).size())
-      throw std::runtime_error("the stored " + program.name_of(variable) +
-                               " doesn't fit this model's");
-    simulation.write(variable, found->second);
-  }
-}
-
-void check_no_fault(const Program& program, const Job& job) {
-  if (job.fault) throw std::runtime_error(describe_count(program, job.fault->at, job.fault->count));
-}
 
 std::unique_ptr<Simulations> HostEngine::make(std::span<const Blueprint> blueprints) {
   std::vector<std::unique_ptr<HostSimulation>> networks(blueprints.size());

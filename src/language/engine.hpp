@@ -30,12 +30,6 @@ class Simulations {
   virtual void write_all(int variable, std::span<const std::vector<float>> values) = 0;
 };
 
-/// Gives a network a stored state, unless that is empty.
-void restore(const Program& program, Simulations& simulations, std::size_t network,
-             const State& state);
-/// Throws, naming the line, if a duration or count stopped the job.
-void check_no_fault(const Program& program, const Job& job);
-
 /// Turns the protocol's orders into jobs and their logs into measures, for every back end.
 class ModelEngine : public Engine {
  public:

@@ -3,7 +3,11 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "language/interpreter.hpp"
+#include "language/interpret/interpreter.hpp"
+#include "language/limits.hpp"
+#include "language/lower/variant.hpp"
+#include "language/structure.hpp"
+#include "language/surveyor.hpp"
 
 namespace spikevote::language {
 namespace {
@@ -12,13 +16,17 @@ std::vector<Key> keys_of(const Program& program) {
   std::vector<Key> keys = protocol_keys(0);
   keys.back().meaning =
       "trials in a test, whose changes are thrown away; 0 to measure while learning";
-  for (const auto& [name, fallback, unit, meaning, counts_cells] : program.parameters) {
+  for (const auto& [name, fallback, unit, meaning, counts_cells, use] : program.parameters) {
     const std::string own = name.substr(name.find('.') + 1);
     const Range range = name == "trial.dt_ms" ? positive : any_value;
     keys.push_back(
         counts_cells ? integer_key(name, static_cast<std::int64_t>(fallback), {1, most::cells}, own)
                      : real_key(name, fallback, unit.name, range, own));
     if (!meaning.empty()) keys.back().meaning = meaning;
+    if (name != "trial.dt_ms") continue;
+    keys.push_back(choice_key("trial.integrator",
+                              {integrator_names.begin(), integrator_names.end()},
+                              "integrator of the groups that declare none"));
   }
   for (const TableKey& table : program.tables) {
     keys.push_back(
@@ -28,31 +36,20 @@ std::vector<Key> keys_of(const Program& program) {
   return keys;
 }
 
-class ModelSurveyor final : public Surveyor {
- public:
-  explicit ModelSurveyor(const Program& program) : program_(program) {}
-
-  void add(const Point& /*point*/) override {}
-
-  void finish(Survey& survey) override {
-    for (const Result& result : program_.results) {
-      if (result.rate_of != none) continue;
-      survey.measures.push_back(measure_of(result));
-      if (survey.featured.size() < 6) survey.featured.push_back(result.name);
-      if (survey.score.empty() || result.name == "reward") survey.score = result.name;
-    }
-  }
-
- private:
-  const Program& program_;
-};
-
 }  // namespace
 
-ModelFamily::ModelFamily(Program model)
+ModelFamily::ModelFamily(Program model, int numerics)
     : program_(std::make_shared<Program>(std::move(model))),
+      numerics_(numerics),
       keys_(std::make_shared<KeyTable>(keys_of(*program_))),
-      structural_keys_(structural_keys(*program_)) {}
+      structural_keys_(structural_keys(*program_)) {
+  const auto is_fixed = [&](const std::string& key) {
+    return key == "trial.dt_ms" || keys_->find(key)->is_path ||
+           std::ranges::count(structural_keys_, key) > 0;
+  };
+  for (const NodeId condition : program_->switches)
+    can_be_driven_.push_back(!std::ranges::all_of(keys_behind(*program_, {condition}), is_fixed));
+}
 
 std::vector<Key> ModelFamily::settings_keys() const {
   return {choice_key("numerics.method", {"exact"}, "arithmetic"),
@@ -62,13 +59,17 @@ std::vector<Key> ModelFamily::settings_keys() const {
 std::shared_ptr<const Table> ModelFamily::table(const std::string& name, const Files& files) const {
   const std::scoped_lock lock(mutex_);
   auto& known = tables_[name];
-  if (!known) known = std::make_shared<Table>(read_table(name, files.at(name)));
+  const auto read = numerics_ == 1 ? read_numerics_1_table : read_table;
+  if (!known) known = std::make_shared<Table>(read(name, files.at(name)));
   return known;
 }
 
 Setting ModelFamily::setting_of(const Values& values, const Files& files) const {
   Setting setting(*program_);
   setting.seed = values.integer("seed");
+  setting.integrator =
+      static_cast<Integrator>(std::ranges::find(integrator_names, values.text("trial.integrator")) -
+                              integrator_names.begin());
   for (int k = 0; k < std::ssize(program_->parameters); ++k) {
     const Parameter& parameter = program_->parameters[k];
     setting.set(*program_, k,
@@ -78,6 +79,8 @@ Setting ModelFamily::setting_of(const Values& values, const Files& files) const 
     values.require(files.contains(values.text(own.key)), {own.key}, "a table needs a file");
     setting.tables.push_back(table(values.text(own.key), files));
   }
+  for (const Heading& heading : program_->headings)
+    setting.named_columns.push_back(column_of(*program_, heading, setting, values));
   check_limits(*program_, setting, values);
   return setting;
 }
@@ -89,34 +92,59 @@ std::shared_ptr<const Point> ModelFamily::point(std::vector<Phase> phases, const
   return own;
 }
 
-std::shared_ptr<ModelPoint> ModelFamily::plain_point(std::vector<Phase> phases,
-                                                     const Files& files) const {
+std::shared_ptr<const Program> ModelFamily::variant_for(const std::vector<Setting>& settings,
+                                                        bool is_driven) const {
+  std::string name;
+  for (const Setting& setting : settings) {
+    const std::vector<float> values = setting.values_of(program_->graph, program_->switches);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      const char letter = values[k] != 0 ? switched_on : switched_off;
+      if (k == name.size()) name += letter;
+      if (name[k] != letter || (is_driven && can_be_driven_[k])) name[k] = left_open;
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  auto& known = variants_[name];
+  if (!known) known = std::make_shared<Program>(variant_of(*program_, name));
+  return known;
+}
+
+std::shared_ptr<ModelPoint> ModelFamily::plain_point(std::vector<Phase> phases, const Files& files,
+                                                     bool is_driven) const {
   std::vector<Setting> settings;
   settings.reserve(phases.size());
   for (const Phase& phase : phases) settings.push_back(setting_of(phase.parameters, files));
+  const auto variant = variant_for(settings, is_driven);
   // The seed changes which synapses there are, but hardly how many.
   std::vector<Value> structure;
   for (const std::string& key : structural_keys_) {
     if (key != "seed") structure.push_back(phases.front().parameters[key]);
   }
   const std::scoped_lock lock(mutex_);
-  std::vector<double>& members = members_[structure];
-  if (members.empty()) {
+  Census& census = censuses_[structure];
+  if (census.members.empty()) {
     Setting sample = settings.front();
     sample.seed = 0;
-    members = count_members(*program_, sample);
+    census = take_census(*variant, sample);
   }
-  return std::make_shared<ModelPoint>(program_, std::move(phases), std::move(settings), members,
-                                      structural_keys_);
+  auto point = std::make_shared<ModelPoint>(variant, std::move(phases), std::move(settings), census,
+                                            structural_keys_);
+  point->is_driven = is_driven;
+  return point;
 }
 
 std::unique_ptr<Surveyor> ModelFamily::surveyor(const Values& /*settings*/) const {
-  return std::make_unique<ModelSurveyor>(*program_);
+  return make_surveyor(*program_);
 }
 
 void ModelFamily::identify(const Values& parameters, const Files& files,
                            const std::function<void(std::string_view, const Value&)>& state) const {
   state("model", program_->digest);
+  for (const Heading& heading : program_->headings) {
+    const std::string& key = program_->tables[heading.table].key;
+    state(key + " " + heading.text,
+          std::int64_t{table(parameters.text(key), files)->column_named(heading.text)});
+  }
   for (const Key& key : keys_->keys()) {
     const Value& value = parameters[key.name];
     if (key.is_path) {

@@ -4,14 +4,14 @@
 
 #include <optional>
 
-#include "language/setting.hpp"
+#include "language/ir/setting.hpp"
 
 namespace spikevote::language {
 
-/// A duration or count that was out of range.
+/// Why a network stopped: one of the program's checks, and the count or the code that failed it.
 struct Fault {
-  Offset at = 0;
-  float count = 0;
+  int check = none;
+  float code = 0;
 };
 
 /// A variable whose values a job brings back.
@@ -43,7 +43,8 @@ struct Job {
 
   std::vector<std::vector<float>> probed;  ///< For each probe, its rows.
   std::vector<float> log;  ///< For each trial and result: its value, and whether it counts.
-  bool finite = true;      ///< With `checks_state`, whether every `state` is.
+  int non_finite = none;   ///< With `checks_state`, the first `state` that was not finite.
+  int finished = 0;  ///< The trials before any fault. Only they have a log, and probes by trial.
   std::int64_t steps = 0;
   std::optional<Fault> fault;
 };

@@ -1,20 +1,17 @@
 #pragma once
 
 #include "core/family.hpp"
-#include "language/job.hpp"
+#include "language/interpret/interpreter.hpp"
 
 namespace spikevote::language {
 
-/// The keys that decide a network's size and connections, and so can't change while it lives.
-std::vector<std::string> structural_keys(const Program& program);
-
 Measure measure_of(const Result& result);
 
-class ModelPoint final : public Point {
+class ModelPoint final : public Point, public Census {
  public:
-  /// Throws InputError if the values don't suit the model. `members` is for each group.
+  /// Throws InputError if the values don't suit the model.
   ModelPoint(std::shared_ptr<const Program> model, std::vector<Phase> all_phases,
-             std::vector<Setting> all_settings, std::vector<double> group_members,
+             std::vector<Setting> all_settings, Census census,
              const std::vector<std::string>& structural);
 
   /// Throws KeyError if it can't.
@@ -23,29 +20,26 @@ class ModelPoint final : public Point {
   [[nodiscard]] Circuit circuit() const override;
   [[nodiscard]] std::vector<Recordable> recordables() const override;
   [[nodiscard]] State state_with(const Array& weights) const override;
+  [[nodiscard]] Effect effect_of(std::string_view key) const override;
+  [[nodiscard]] std::string state_sizes() const override;
+  [[nodiscard]] std::string misfit(std::string other_sizes) const override;
+  [[nodiscard]] std::string methods() const override;
   /// The floats that a variable takes.
   [[nodiscard]] double floats_of(int variable) const;
 
-  std::shared_ptr<const Program> program;
-  std::vector<Setting> settings;  ///< For each phase.
-  std::vector<double> members;
+  std::shared_ptr<const Program> program;  ///< The variant that its parameters choose.
+  std::vector<Setting> settings;           ///< For each phase.
   std::vector<Probe> trial_probes;
   std::vector<Probe> step_probes;
   bool is_driven = false;  ///< By a program, whose trials without learning keep their changes.
 
  private:
-  void describe_sizes(const std::vector<std::string>& structural);
+  void describe_sizes();
   void outline(std::size_t phase);
 };
 
 inline const ModelPoint& as_model(const Point& point) {
   return dynamic_cast<const ModelPoint&>(point);
 }
-
-/// Throws InputError for a delay, a duration or a count that is out of range before anything runs.
-void check_limits(const Program& program, const Setting& setting, const Values& values);
-
-/// The message for such a duration or count.
-std::string describe_count(const Program& program, Offset at, double count);
 
 }  // namespace spikevote::language

@@ -203,6 +203,12 @@ SPIKEVOTE_MATH auto power(A x, B y) {
   return unless<any_power>(either(x + y == x + y, true), x + y, x, y);
 }
 
+/// Whether a is NaN, or more than twice as large as b.
+template <class A, class B>
+SPIKEVOTE_MATH auto outgrows(A a, B b) {
+  return !(magnitude(a) <= 2.0F * magnitude(b));
+}
+
 /// a % b by long division, for quotients that a float can't hold.
 SPIKEVOTE_RARE float distant_remainder(float a, float b) {
   if (b == 0 || b != b || !(magnitude(a) < infinity())) return not_a_number();

@@ -25,6 +25,7 @@ SPIKEVOTE_MATH float mul_add(float a, float b, float c) { return __fmaf_rn(a, b,
 SPIKEVOTE_MATH float square_root(float x) { return __fsqrt_rn(x); }
 SPIKEVOTE_MATH float magnitude(float x) { return fabsf(x); }
 SPIKEVOTE_MATH float round_down(float x) { return floorf(x); }
+SPIKEVOTE_MATH double round_down(double x) { return floor(x); }
 SPIKEVOTE_MATH float nearest(float x) { return rintf(x); }
 SPIKEVOTE_MATH Word to_bits(float x) { return __float_as_uint(x); }
 SPIKEVOTE_MATH float from_bits(Word bits) { return __uint_as_float(bits); }
@@ -37,10 +38,18 @@ SPIKEVOTE_MATH float mul_add(float a, float b, float c) { return __builtin_fmaf(
 SPIKEVOTE_MATH float square_root(float x) { return __builtin_sqrtf(x); }
 SPIKEVOTE_MATH float magnitude(float x) { return __builtin_fabsf(x); }
 SPIKEVOTE_MATH float round_down(float x) { return __builtin_floorf(x); }
+SPIKEVOTE_MATH double round_down(double x) { return __builtin_floor(x); }
 SPIKEVOTE_MATH float nearest(float x) { return __builtin_rintf(x); }
-SPIKEVOTE_MATH Word to_bits(float x) { return __builtin_bit_cast(Word, x); }
-SPIKEVOTE_MATH float from_bits(Word bits) { return __builtin_bit_cast(float, bits); }
-SPIKEVOTE_MATH double double_from_bits(Wide bits) { return __builtin_bit_cast(double, bits); }
+/// GCC 8 to 10, which clusters still have, lack __builtin_bit_cast.
+template <class To, class From>
+SPIKEVOTE_MATH To bit_cast(From from) {
+  To to;
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
+}
+SPIKEVOTE_MATH Word to_bits(float x) { return bit_cast<Word>(x); }
+SPIKEVOTE_MATH float from_bits(Word bits) { return bit_cast<float>(bits); }
+SPIKEVOTE_MATH double double_from_bits(Wide bits) { return bit_cast<double>(bits); }
 SPIKEVOTE_MATH Word high_product(Word a, Word b) { return static_cast<Word>(Wide{a} * b >> 32U); }
 
 #endif

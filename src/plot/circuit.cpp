@@ -22,8 +22,7 @@ std::string text_at(double x, double y, const std::string& text, const char* wei
 }
 
 std::string caption_of(const Circuit::Synapses& synapses) {
-  return fmt::format("{}: {}{:.0f}", synapses.name, synapses.sparse ? "about " : "",
-                     synapses.count);
+  return fmt::format("{}: {}{:.0f}", synapses.name, synapses.qualifier, synapses.count);
 }
 
 }  // namespace

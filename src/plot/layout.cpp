@@ -91,6 +91,21 @@ Slices::Slices(const Study& study, const std::vector<AxisIndex>& used, std::size
   }
 }
 
+std::string title_with_failures(const Results& results, const Slice& slice,
+                                const std::vector<AxisIndex>& used) {
+  const Study& study = results.study();
+  const auto failed = std::ranges::count_if(results.failures(), [&](const auto& failure) {
+    std::vector<std::size_t> positions = study.indices(failure.first / results.runs());
+    for (const AxisIndex axis : used) {
+      if (axis) positions[*axis] = slice.positions[*axis];
+    }
+    return positions == slice.positions;
+  });
+  if (failed == 0) return slice.title;
+  return fmt::format("{}{}{} failed", slice.title, slice.title.empty() ? "" : "; ",
+                     counted(failed, "network"));
+}
+
 std::string label_of(const Study& study, const Axis& axis) {
   if (const auto labels = study.settings.entries("plot.labels"); labels.contains(axis.name))
     return labels.at(axis.name);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "plot/figure.hpp"
+#include "results/results.hpp"
 
 namespace spikevote::plot {
 
@@ -36,6 +37,11 @@ struct Slices {
   std::vector<Slice> all;
   std::string note;  ///< For the caption, if some are left out.
 };
+
+/// A panel's title, and how many of its networks have failed if any have. It varies the `used`
+/// axes.
+std::string title_with_failures(const Results& results, const Slice& slice,
+                                const std::vector<AxisIndex>& used);
 
 /// What people call an axis: `plot.labels`, or else its key's meaning and unit.
 std::string label_of(const Study& study, const Axis& axis);

@@ -192,7 +192,8 @@ class Painter {
                  .margin = 0.05};
       const auto first = std::ssize(figure.panels);
       for (const Slice& slice : slices.all)
-        figure.panels.emplace_back(draw(quantity, slice)).title = slice.title;
+        figure.panels.emplace_back(draw(quantity, slice)).title =
+            title_with_failures(results_, slice, used);
       for (Panel& panel : std::span(figure.panels).subspan(first))
         (panel.colours ? *panel.colours : panel.y) = shared_;
       figure.caption += fmt::format(

@@ -74,7 +74,7 @@ std::optional<std::vector<fs::path>> draw(const Results& results, const fs::path
   std::vector<std::string> extensions = image_extensions(results.study());
   extensions.emplace_back(".gp");
 
-  const Folder stored(folder);
+  const Folder stored(folder, observer.waiting);
   const Lock lock = stored.lock_outputs();
   if (results.finished_networks() == results.study().networks())
     update_comparisons(results, stored, observer);

@@ -5,16 +5,11 @@
 
 #include "core/text.hpp"
 #include "plot/layout.hpp"
-#include "results/analysis.hpp"
 #include "results/dataset.hpp"
+#include "results/ranking.hpp"
 
 namespace spikevote::plot {
 namespace {
-
-std::string listed(const std::vector<std::string>& items) {
-  if (items.size() < 2) return items.empty() ? "" : items[0];
-  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
-}
 
 std::string value_with_unit(const Value& value, const std::string& unit) {
   return to_text(value) + (unit.empty() || unit == "1" ? "" : " " + unit);
@@ -39,8 +34,8 @@ std::string circuit_text(const Circuit& circuit) {
     cells.push_back(counted(static_cast<std::size_t>(count), name + " cell"));
   std::vector<std::string> synapses;
   for (const Circuit::Synapses& own : circuit.synapses) {
-    synapses.push_back(fmt::format("{}{:.0f} {} synapses from {} to {}", own.sparse ? "about " : "",
-                                   own.count, own.plastic ? "plastic" : "fixed",
+    synapses.push_back(fmt::format("{}{:.0f} {} synapses from {} to {}", own.qualifier, own.count,
+                                   own.plastic ? "plastic" : "fixed",
                                    circuit.populations[own.from].name,
                                    circuit.populations[own.to].name));
   }
@@ -83,43 +78,97 @@ std::string protocol_text(const Study& study, const PhaseOutline& first) {
                             changes.empty() ? "" : ", with " + listed(changes));
 }
 
+/// Sentences about the final score.
+class Findings {
+ public:
+  explicit Findings(const Results& results)
+      : results_(results),
+        study_(results.study()),
+        score_(*std::ranges::find(study_.survey.measures, study_.survey.score, &Measure::name)),
+        unit_(score_.unit == "1" ? "" : " " + score_.unit) {}
+
+  [[nodiscard]] Statistics last(std::size_t point) const {
+    return results_.statistics(score_.name, point, results_.blocks());
+  }
+
+  /// Such as "reward is 0.9 after 512 learning trials, from 0.1 at the start".
+  [[nodiscard]] std::string outcome(std::size_t point) const {
+    const double start = results_.statistics(score_.name, point, 0).mean;
+    return fmt::format(
+        "{} is {} after {}{}", score_.meaning, value(point),
+        counted(results_.learning_trials(point, results_.blocks()), "learning trial"),
+        std::isnan(start) || results_.blocks() == 0
+            ? ""
+            : fmt::format(", from {:.3g}{} at the start", start, unit_));
+  }
+
+  [[nodiscard]] std::string range(const std::vector<std::size_t>& points) const {
+    const auto [least, greatest] =
+        std::ranges::minmax(points, {}, [&](std::size_t point) { return last(point).mean; });
+    return fmt::format("The final {} ranges from {} to {}.", score_.meaning, with_point(least),
+                       with_point(greatest));
+  }
+
+  [[nodiscard]] std::string best(const Contest& contest) const {
+    const std::size_t winner = contest.points.front();
+    std::string text = fmt::format("{} best {}, with {}.",
+                                   contest.name.empty() ? "The" : "At " + contest.name + ", the",
+                                   outcome(winner), point_text(study_, winner));
+    const auto axis = axis_of_conditions(study_);
+    if (!axis || study_.axes[*axis].conditions.size() > 8) return text;
+    std::vector<std::string> others;
+    for (const std::size_t point : best_of_each(study_, contest, *axis)) {
+      if (point != winner) others.push_back(with_point(point));
+    }
+    return others.empty() ? text
+                          : text + fmt::format(" At best, the other conditions reach {}.",
+                                               fmt::join(others, "; "));
+  }
+
+ private:
+  [[nodiscard]] std::string value(std::size_t point) const {
+    const Statistics own = last(point);
+    if (own.count == 0) return "no score";
+    return fmt::format("{:.3g}{}{}{}", own.mean,
+                       own.count > 1 ? fmt::format(" ± {:.2g}", own.margin()) : "", unit_,
+                       own.count < results_.runs()
+                           ? fmt::format(" (in the {} with a score)", counted(own.count, "run"))
+                           : "");
+  }
+  [[nodiscard]] std::string with_point(std::size_t point) const {
+    return value(point) + " with " + point_text(study_, point);
+  }
+
+  const Results& results_;
+  const Study& study_;
+  const Measure& score_;
+  std::string unit_;
+};
+
 }  // namespace
 
 std::string finding(const Results& results) {
-  const Study& study = results.study();
-  const auto best = best_points(results, 1);
-  if (best.empty()) return "No point has a final score.";
-  const Measure& score =
-      *std::ranges::find(study.survey.measures, study.survey.score, &Measure::name);
-  const std::string unit = score.unit == "1" ? "" : " " + score.unit;
-  const auto final_score = [&](std::size_t point) {
-    const Statistics last = results.statistics(score.name, point, results.blocks());
-    return fmt::format("{:.3g}{}{}", last.mean,
-                       last.count > 1 ? fmt::format(" ± {:.2g}", last.margin()) : "", unit);
-  };
-  const double start = results.statistics(score.name, best[0], 0).mean;
-  std::string text =
-      fmt::format("The {}{} is {} after {}{}{}.", results.points() > 1 ? "best " : "",
-                  score.meaning, final_score(best[0]),
-                  counted(results.learning_trials(best[0], results.blocks()), "learning trial"),
-                  std::isnan(start) || results.blocks() == 0
-                      ? ""
-                      : fmt::format(", from {:.3g}{} at the start", start, unit),
-                  results.points() > 1 ? ", with " + point_text(study, best[0]) : "");
-  if (const auto axis = axis_of_conditions(study);
-      axis && study.axes[*axis].conditions.size() <= 8) {
-    std::vector<std::string> others;
-    for (const auto& point : best_of_each(results, *axis)) {
-      if (point && *point != best[0])
-        others.push_back(final_score(*point) + " with " + point_text(study, *point));
-    }
-    if (!others.empty())
-      text += fmt::format(" At best, the other conditions reach {}.", fmt::join(others, "; "));
+  if (results.study().survey.score.empty()) return "No point has a final score.";
+  const Findings findings(results);
+  std::vector<std::size_t> scored;
+  for (std::size_t point = 0; point < results.points(); ++point) {
+    if (findings.last(point).count > 0) scored.push_back(point);
   }
-  return text +
-         (results.runs() > 1
-              ? fmt::format(" These are means over {} runs, with 95% intervals.", results.runs())
-              : "");
+  if (scored.empty()) return "No point has a final score.";
+
+  std::vector<std::string> sentences;
+  const std::vector<Contest> contests = usual_contests(results);
+  if (results.points() == 1) {
+    sentences.push_back("The " + findings.outcome(0) + ".");
+  } else if (contests.empty() || contests.size() > 5) {
+    sentences.push_back(findings.range(scored));
+  } else {
+    for (const Contest& contest : contests) sentences.push_back(findings.best(contest));
+  }
+  if (results.runs() > 1)
+    sentences.push_back(
+        fmt::format("These are means over {} runs, with 95% intervals.", results.runs()));
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string methods(const Study& study) {
@@ -132,6 +181,11 @@ std::string methods(const Study& study) {
           : "the model that is listed below",
       version(), study.settings.integer("numerics.version"),
       study.settings.text("numerics.method") == "reference" ? "double" : "single", point->dt_ms);
+  if (!study.model.empty() && study.has_earlier_numerics()) {
+    text += "Equations were integrated by the exponential Euler method. ";
+  } else {
+    text += point->methods();
+  }
   text += circuit_text(point->circuit()) + protocol_text(study, point->outlines.front());
   if (!study.settings.is_default("start.digest"))
     text += "The networks started from given weights. ";

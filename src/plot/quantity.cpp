@@ -65,7 +65,8 @@ Quantity difference_of(const Results& results, const Measure& measure) {
           [&results, name = measure.name](std::size_t point, int block) {
             const auto baseline = baseline_of(results.study(), point);
             if (!baseline) return Band();
-            const Statistics paired = paired_difference(results, name, point, *baseline, block);
+            const Statistics paired =
+                paired_test(results, name, point, *baseline, block).difference;
             return around(paired.mean, paired.margin());
           },
           [](std::size_t /*point*/) { return 0.0; },

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "plot/aggregate.hpp"
 #include "plot/figures.hpp"
 #include "plot/image.hpp"
 #include "plot/layout.hpp"
@@ -106,16 +107,15 @@ void add_traced_trial(Figure& figure, const std::string& title, const Point& poi
   Eigen::Index busiest = 0;
   fired.colwise().sum().maxCoeff(&busiest);
 
-  Rows dots;
+  Raster raster(fired.rows(), fired.cols(), 0, end_ms / static_cast<double>(fired.rows()));
   Rows potential;
   Rows own_spikes;
   for (Eigen::Index step = 0; step < fired.rows(); ++step) {
     const double time_ms = static_cast<double>(step) * end_ms / static_cast<double>(fired.rows());
     potential.push_back({time_ms, matrix_of(*membrane)(step, busiest)});
     if (fired(step, busiest) > 0) own_spikes.push_back(potential.back());
-    for (Eigen::Index cell = 0; cell < fired.cols() && dots.size() < 200'000; ++cell) {
-      if (fired(step, cell) > 0) dots.push_back({time_ms, static_cast<double>(cell)});
-    }
+    for (Eigen::Index cell = 0; cell < fired.cols(); ++cell)
+      raster.add(step, cell, fired(step, cell));
   }
 
   const double classes = outline.fact("classes");
@@ -131,10 +131,11 @@ void add_traced_trial(Figure& figure, const std::string& title, const Point& poi
        .x = time_ruler(end_ms),
        .y = counting_ruler("action cell", cells),
        .layers = {
-           {dots, "using 1:2 with points pt 7 ps 0.15 lc rgb '#333333'", ""},
+
            {has_target ? line_at(*target) : Rows(), "using 1:2 with lines lw 2 " + colour(2),
             "target"},
            {line_at(*decision), "using 1:2 with lines lw 2 dt 2 " + colour(3), "decision"}}});
+  raster.draw_in(figure.panels.back());
   Panel& trace = figure.panels.emplace_back(
       Panel{title,
             time_ruler(end_ms),

@@ -10,10 +10,13 @@
 
 #include "core/files.hpp"
 #include "core/process.hpp"
+#include "core/text.hpp"
 #include "plot/circuit.hpp"
 #include "plot/figures.hpp"
 #include "plot/prose.hpp"
 #include "results/analysis.hpp"
+#include "results/fresh.hpp"
+#include "results/ranking.hpp"
 #include "study/write.hpp"
 
 namespace spikevote::plot {
@@ -50,13 +53,44 @@ std::string table_html(const PointTable& table) {
   return html + "</table></div>\n";
 }
 
+/// Up to `most` points: equally many of the best of each contest, as far as that goes.
+std::vector<std::size_t> leaders(const std::vector<Contest>& contests, std::size_t most) {
+  std::vector<std::size_t> points;
+  for (const Contest& contest : contests) {
+    const std::size_t share = std::max<std::size_t>(most / contests.size(), 1);
+    std::copy_n(contest.points.begin(),
+                std::min({share, contest.points.size(), most - points.size()}),
+                std::back_inserter(points));
+  }
+  return points;
+}
+
+std::string mean_cell(const Statistics& last, int counted_runs) {
+  if (last.count == 0) return "-";
+  const int digits = std::abs(last.mean) < 10 ? 3 : 1;
+  return fmt::format("{:.{}f}", last.mean, digits) +
+         (last.count > 1 ? fmt::format(" ± {:.{}f}", last.sd, digits) : "") +
+         (last.count < counted_runs ? fmt::format(" ({})", counted(last.count, "run")) : "");
+}
+
+std::string difference_cell(const PairedTest& test) {
+  const Statistics& paired = test.difference;
+  if (test.by_signs)
+    return fmt::format("better in {}, worse in {}", counted(test.wins, "run"), test.losses);
+  if (paired.count < 2) return "-";
+  return fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", paired.mean, paired.mean - paired.margin(),
+                     paired.mean + paired.margin());
+}
+
 std::string points_html(const Results& results, const std::filesystem::path& folder) {
   const PointTable table(results);
-  std::string html = fmt::format("<h2>{}</h2>\n<p>The last block, as mean ± SD over runs.</p>\n{}",
-                                 table.ranked ? "Best points" : "Points", table_html(table));
-  const auto best =
-      best_points(results, std::min<std::size_t>(results.study().settings.count("plot.best"), 3));
-  if (results.points() == 1 || best.empty()) return html;
+  std::string html = fmt::format(
+      "<h2>{}</h2>\n<p>{}The last block, as mean ± SD over runs.</p>\n{}",
+      table.ranked ? "Best points" : "Points",
+      table.selection.empty() ? "" : escaped(table.selection) + ". ", table_html(table));
+  const auto best = leaders(usual_contests(results),
+                            std::min<std::size_t>(results.study().settings.count("plot.best"), 3));
+  if (best.empty()) return html;
   if (axis_of_conditions(results.study())) {
     html += "<p>This command tests each condition at its best, on a fresh seed:</p>\n<pre>" +
             escaped(shell_line({"spikevote", "compare", folder.string()})) + "</pre>\n";
@@ -76,13 +110,22 @@ std::string escaped(const std::string& text) {
   return {Escape(text.data()), Escape(text.data() + text.size())};
 }
 
-PointTable::PointTable(const Results& results)
-    : ranked(std::cmp_greater(results.points(), results.study().settings.count("plot.best"))),
-      points(results.points()),
-      rows(1) {
-  const Study& study = results.study();
+void PointTable::choose_points(const Results& results) {
+  const auto most = static_cast<std::size_t>(results.study().settings.count("plot.best"));
+  points.resize(std::min(results.points(), most));
   std::iota(points.begin(), points.end(), 0);
-  if (ranked) points = best_points(results, study.settings.count("plot.best"));
+  if (results.points() <= most) return;
+  const std::vector<Contest> contests = usual_contests(results);
+  ranked = !contests.empty();
+  if (ranked) points = leaders(contests, most);
+  selection = fmt::format("The {} {} of {} points{}", ranked ? "best" : "first", points.size(),
+                          results.points(),
+                          contests.size() > 1 ? ", for each setting of the task apart" : "");
+}
+
+PointTable::PointTable(const Results& results) : rows(1) {
+  const Study& study = results.study();
+  choose_points(results);
   std::vector<Measure> measures = plotted_measures(study);
   const auto rate = std::ranges::find(study.survey.measures, "rate", &Measure::name);
   if (rate != study.survey.measures.end() &&
@@ -97,6 +140,7 @@ PointTable::PointTable(const Results& results)
   const bool lost_runs = std::ranges::any_of(
       points, [&](std::size_t point) { return counted_runs(point) < results.runs(); });
   if (lost_runs) rows[0].emplace_back("runs counted");
+  if (!results.failures().empty()) rows[0].emplace_back("failed");
   for (const Measure& measure : measures) rows[0].push_back(with_unit(measure.name, measure.unit));
   if (study.baseline() && !score.empty())
     rows[0].push_back(score + " less " + study.settings.text("plot.compare_to") + "'s [95%]");
@@ -106,20 +150,14 @@ PointTable::PointTable(const Results& results)
     for (std::size_t a = 0; a < positions.size(); ++a)
       row.push_back(to_text(study.axes[a].conditions[positions[a]].label));
     if (lost_runs) row.push_back(fmt::format("{} of {}", counted_runs(point), results.runs()));
-    for (const Measure& measure : measures) {
-      const Statistics last = results.statistics(measure.name, point, results.blocks());
-      const int digits = std::abs(last.mean) < 10 ? 3 : 1;
-      row.push_back((last.count > 0 ? fmt::format("{:.{}f}", last.mean, digits) : "-") +
-                    (last.count > 1 ? fmt::format(" ± {:.{}f}", last.sd, digits) : ""));
-    }
-    if (const auto baseline = baseline_of(study, point); baseline && !score.empty()) {
-      const Statistics paired =
-          paired_difference(results, score, point, *baseline, results.blocks());
-      row.push_back(paired.count < 2 ? "-"
-                                     : fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", paired.mean,
-                                                   paired.mean - paired.margin(),
-                                                   paired.mean + paired.margin()));
-    }
+    if (!results.failures().empty())
+      row.push_back(std::to_string(results.failed_runs(point, results.blocks())));
+    for (const Measure& measure : measures)
+      row.push_back(mean_cell(results.statistics(measure.name, point, results.blocks()),
+                              counted_runs(point)));
+    if (const auto baseline = baseline_of(study, point); baseline && !score.empty())
+      row.push_back(
+          difference_cell(paired_test(results, score, point, *baseline, results.blocks())));
   }
 }
 

@@ -15,9 +15,13 @@ std::string report_html(const Results& results, const std::filesystem::path& fol
 struct PointTable {
   explicit PointTable(const Results& results);
 
-  bool ranked;
+  bool ranked = false;
+  std::string selection;  ///< Such as "The best 10 of 40 points". Empty if it has all.
   std::vector<std::size_t> points;
   std::vector<std::vector<std::string>> rows;
+
+ private:
+  void choose_points(const Results& results);
 };
 
 }  // namespace spikevote::plot

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/portable.hpp"
 #include "core/text.hpp"
+#include "plot/aggregate.hpp"
 #include "plot/figures.hpp"
 #include "plot/layout.hpp"
 #include "plot/track_reader.hpp"
@@ -17,73 +17,68 @@ int first_stepped_run(const Study& study) {
   return runs.empty() ? 0 : static_cast<int>(std::ranges::min(runs));
 }
 
-/// Where there are too many spikes to draw, the raster leaves cells out evenly.
-void add_raster_and_rate(Figure& figure, const TrackReader& reader, const Track& track,
-                         const Ruler& time) {
-  const std::size_t bin = std::max<std::size_t>(reader.shape(track)[0] / 60, 1);
-  Rows rates;
-  std::size_t total = 0;
-  std::size_t in_bin = 0;
-  reader.for_each_row(track, [&](std::size_t index, std::span<const float> row) {
-    in_bin += row.size() - std::ranges::count(row, 0.0F);
-    if ((index + 1) % bin != 0) return;
-    rates.push_back({(reader.when(track, index + 1 - bin) + reader.when(track, index)) / 2,
-                     1000.0 * in_bin / (row.size() * bin * reader.plan->dt_ms)});
-    total += std::exchange(in_bin, 0);
-  });
-  const std::vector<std::int64_t> cells = track.kept(0);
-  Rows dots;
-  reader.for_each_row(track, [&](std::size_t index, std::span<const float> row) {
-    for (std::size_t k = 0; k < row.size(); k += 1 + total / 30'000) {
-      if (row[k] != 0) dots.push_back({reader.when(track, index), static_cast<double>(cells[k])});
-    }
-  });
-  figure.panels.push_back(
-      {.x = time,
-       .y = counting_ruler(label_from(track.group(), "") + " cell", cells.back() + 1.0),
-       .layers = {
-           {dots, fmt::format("using 1:2 with points pt 7 ps {} {}", total > 3000 ? 0.1 : 0.2, ink),
-            ""}}});
-  figure.panels.push_back(
-      {.x = time,
-       .y = {.label = label_from(track.group(), "") + " rate (Hz)", .low = 0, .margin = 0.03}});
-  figure.panels.back().show({rates, std::string("using 1:2 with lines lw 1.3 ") + ink, ""});
+/// A moving average, which is taken at every row. It is wide enough for about ten spikes, but at
+/// most 5 ms, so that it blurs no rhythm of the gamma band. `before` has the spikes before each
+/// row.
+Rows rates_from(const std::vector<double>& before, const TrackReader& reader, const Track& track) {
+  const std::size_t rows = before.size() - 1;
+  const double row_ms = reader.plan->dt_ms * reader.plan->recording.every;
+  const auto width = static_cast<std::size_t>(
+      std::max(std::min(10 * rows / (before.back() + 1), 5 / row_ms), 1.0));
+  const double cell_ms =
+      reader.shape(track)[1] * (reader.counts_spikes(track) ? row_ms : reader.plan->dt_ms);
+  Envelope rates(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t first = row - std::min(row, width / 2);
+    const std::size_t end = std::min(first + width, rows);
+    rates.add(reader.when(track, row),
+              1000 * (before[end] - before[first]) / ((end - first) * cell_ms));
+  }
+  return rates.rows();
 }
 
-/// Up to four members. A long trace keeps the extremes of each stretch, so no spike is lost.
-Panel traces_of(const TrackReader& reader, const Track& track, const Ruler& time) {
-  const auto stretch = divide_up<std::size_t>(reader.shape(track)[0], 1500);
-  std::vector<Rows> lines;
-  std::vector<Ruler> extremes;
+void add_raster_and_rate(Figure& figure, const TrackReader& reader, const Track& track,
+                         const Ruler& time) {
+  const std::vector<std::int64_t> cells = track.kept(0);
+  Raster raster(reader.shape(track)[0], cells.back() + 1, reader.when(track, 0),
+                reader.when(track, 1) - reader.when(track, 0));
+  std::vector<double> before{0};
   reader.for_each_row(track, [&](std::size_t index, std::span<const float> row) {
-    lines.resize(std::min<std::size_t>(row.size(), 4));
-    extremes.resize(lines.size());
-    for (std::size_t k = 0; k < lines.size(); ++k) {
-      extremes[k].add(row[k * row.size() / lines.size()]);
-      if ((index + 1) % stretch != 0) continue;
-      const Ruler seen = std::exchange(extremes[k], {});
-      lines[k].push_back({reader.when(track, index), seen.low});
-      if (stretch > 1) lines[k].push_back({reader.when(track, index), seen.high});
-    }
+    before.push_back(std::accumulate(row.begin(), row.end(), before.back()));
+    for (std::size_t k = 0; k < row.size(); ++k) raster.add(index, cells[k], row[k]);
+  });
+  const std::string group = label_from(track.group(), "");
+  raster.draw_in(figure.panels.emplace_back(
+      Panel{.x = time, .y = counting_ruler(group + " cell", cells.back() + 1.0)}));
+  figure.panels.push_back(
+      {.x = time, .y = {.label = group + " rate (Hz)", .low = 0, .margin = 0.03}});
+  figure.panels.back().show(
+      {rates_from(before, reader, track), std::string("using 1:2 with lines ") + ink, ""});
+}
+
+/// Up to four members.
+Panel traces_of(const TrackReader& reader, const Track& track, const Ruler& time) {
+  const Envelope empty(reader.shape(track)[0]);
+  std::vector<Envelope> lines;
+  reader.for_each_row(track, [&](std::size_t index, std::span<const float> row) {
+    lines.resize(std::min<std::size_t>(row.size(), 4), empty);
+    for (std::size_t k = 0; k < lines.size(); ++k)
+      lines[k].add(reader.when(track, index), row[k * row.size() / lines.size()]);
   });
   Panel panel{.x = time, .y = ruler_of(track)};
   for (std::size_t k = 0; k < lines.size(); ++k)
-    panel.show({lines[k],
+    panel.show({lines[k].rows(),
                 "using 1:2 with lines " + (lines.size() == 1 ? ink : shade(k, lines.size())), ""});
   return panel;
 }
 
-Figure trace_figure(const Results& results) {
+Figure trace_figure(const Results& results, std::span<const StoredTrack> tracks,
+                    const std::string& name) {
   const Study& study = results.study();
-  std::vector<Track> tracks;
-  for (const Track& track : study.survey.tracks) {
-    if (track.cadence == Cadence::by_step && tracks.size() < 8) tracks.push_back(track);
-  }
-  if (tracks.empty()) return {};
   const Slices slices(study, {}, 3);
   const int run = first_stepped_run(study);
   Figure figure{
-      "traces",
+      name,
       fmt::format("The first chosen trial of run {}. A variable shows up to four of its members.{}",
                   run, slices.note)};
   for (const Slice& slice : slices.all) {
@@ -122,16 +117,15 @@ std::vector<Track> path_tracks(const Study& study) {
 }
 
 Rows path_of(const TrackReader& reader, const std::vector<Track>& tracks, std::size_t chosen) {
-  const std::size_t rows = reader.shape(tracks[0], chosen)[0];
-  const auto stride = divide_up<std::size_t>(rows, 4000);
-  Rows path(rows == 0 ? 0 : divide_up(rows, stride), std::vector(2, missing));
-  for (const std::size_t side : {0, 1}) {
-    const auto take = [&](std::size_t index, std::span<const float> row) {
-      if (index % stride == 0) path[index / stride][side] = row[0];
-    };
-    if (rows > 0) reader.for_each_row(tracks[side], take, chosen);
-  }
-  return path;
+  std::vector<float> xs;
+  reader.for_each_row(
+      tracks[0], [&](std::size_t /*index*/, std::span<const float> row) { xs.push_back(row[0]); },
+      chosen);
+  Envelope path(xs.size(), 20'000);
+  reader.for_each_row(
+      tracks[1],
+      [&](std::size_t index, std::span<const float> row) { path.add(xs[index], row[0]); }, chosen);
+  return path.rows();
 }
 
 Figure path_figure(const Results& results) {
@@ -173,7 +167,17 @@ Figure path_figure(const Results& results) {
 }  // namespace
 
 std::vector<Figure> step_figures(const Results& results) {
-  return {trace_figure(results), path_figure(results)};
+  std::vector<StoredTrack> tracks = results.study().survey.tracks;
+  std::erase_if(tracks, [](const Track& track) { return track.cadence != Cadence::by_step; });
+  std::vector<Figure> figures;
+  for (std::size_t first = 0; first < tracks.size(); first += 8) {
+    const auto some =
+        std::span(tracks).subspan(first, std::min<std::size_t>(tracks.size() - first, 8));
+    figures.push_back(trace_figure(
+        results, some, first == 0 ? "traces" : fmt::format("traces-part{}", first / 8 + 1)));
+  }
+  figures.push_back(path_figure(results));
+  return figures;
 }
 
 }  // namespace spikevote::plot

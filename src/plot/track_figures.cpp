@@ -4,6 +4,7 @@
 
 #include "core/portable.hpp"
 #include "core/text.hpp"
+#include "plot/aggregate.hpp"
 #include "plot/figures.hpp"
 #include "plot/image.hpp"
 #include "plot/layout.hpp"
@@ -72,17 +73,24 @@ class TrackPainter {
     };
     const std::vector<float> pre = ends(".pre");
     const std::vector<float> post = ends(".post");
-    Rows dots;
-    Ruler colours = colour_ruler();
-    for (std::size_t k = 0; k < pre.size(); k += 1 + pre.size() / 30'000) {
-      dots.push_back({pre[k], post[k], values[k]});
-      colours.add(values[k]);
-    }
     Panel panel{.x = counting_ruler("presynaptic cell", 1),
-                .y = counting_ruler("postsynaptic cell", 1),
-                .colours = colours};
-    const double size = std::clamp(12 / std::sqrt(dots.size() + 1), 0.1, 0.6);
-    panel.show({dots, fmt::format("using 1:2:3 with points pt 5 ps {:.2f} lc palette", size), ""});
+                .y = counting_ruler("postsynaptic cell", 1)};
+    Layer layer;
+    if (pre.size() > 30'000) {
+      Pixels pixels(std::lround(std::ranges::max(pre)) + 1,
+                    std::lround(std::ranges::max(post)) + 1);
+      for (std::size_t k = 0; k < pre.size(); ++k)
+        pixels.add(std::lround(pre[k]), std::lround(post[k]), values[k]);
+      layer = {pixels.image(true), "using 1:2:3 with image"};
+    } else {
+      for (std::size_t k = 0; k < pre.size(); ++k)
+        layer.rows.push_back({pre[k], post[k], values[k]});
+      layer.style = fmt::format("using 1:2:3 with points pt 5 ps {:.2f} lc palette",
+                                std::clamp(12 / std::sqrt(pre.size() + 1), 0.1, 0.6));
+    }
+    Ruler& colours = panel.colours.emplace(colour_ruler());
+    for (const auto& row : layer.rows) colours.add(row[2]);
+    panel.show(std::move(layer));
     panel.x.margin = panel.y.margin = 0.02;
     return panel;
   }
@@ -121,18 +129,25 @@ class TrackPainter {
     return panel;
   }
 
-  /// Calls action(row, from, to) for at most 100 rows, each of which stands for those learning
-  /// trials.
-  template <class Action>
-  void for_each_column(const TrackReader& reader, Action action) const {
+  /// Calls action(means, from, to) for at most 100 stretches of learning trials, with the mean of
+  /// summary(row) over the rows of each.
+  template <class Summary, class Action>
+  void for_each_column(const TrackReader& reader, Summary summary, Action action) const {
     const std::size_t rows = reader.shape(track_)[0];
-    const auto stride = divide_up<std::size_t>(rows, 100);
+    const auto length = divide_up<std::size_t>(rows, 100);
+    const auto edge = [&](std::size_t row) {
+      return (reader.when(track_, std::max<std::size_t>(row, 1) - 1) +
+              reader.when(track_, std::min(row, rows - 1))) /
+             2;
+    };
+    std::vector<double> means;
     reader.for_each_row(track_, [&](std::size_t index, std::span<const float> row) {
-      if (index % stride != 0) return;
-      const double now = reader.when(track_, index);
-      const double before = index == 0 ? now : reader.when(track_, index - stride);
-      const double after = reader.when(track_, std::min(index + stride, rows - 1));
-      action(row, (before + now) / 2, index + stride < rows ? (now + after) / 2 : after);
+      const std::size_t first = index / length * length;
+      const std::size_t end = std::min(first + length, rows);
+      const std::vector<double> own = summary(row);
+      means.resize(own.size());
+      for (std::size_t k = 0; k < own.size(); ++k) means[k] += own[k] / (end - first);
+      if (index + 1 == end) action(std::exchange(means, {}), edge(first), edge(end));
     });
   }
 
@@ -152,24 +167,34 @@ class TrackPainter {
     const Ruler range = range_of(reader);
     const auto edge = [&](double bin) { return std::lerp(range.low, range.high, bin / bins); };
     Rows cells;
-    for_each_column(reader, [&](std::span<const float> row, double from, double to) {
-      for (double bin = 0; const double share : shares_of(row, range)) {
-        if (share > 0)
-          cells.push_back({to, edge(bin + 0.5), from, to, edge(bin), edge(bin + 1), share});
-        ++bin;
-      }
-    });
+    const auto summary = [&](std::span<const float> row) { return shares_of(row, range); };
+    for_each_column(
+        reader, summary, [&](const std::vector<double>& shares, double from, double to) {
+          for (double bin = 0; const double share : shares) {
+            if (share > 0)
+              cells.push_back({to, edge(bin + 0.5), from, to, edge(bin), edge(bin + 1), share});
+            ++bin;
+          }
+        });
     return tiles(std::move(cells), range, {.label = "share of synapses", .logarithmic = true});
   }
 
   [[nodiscard]] Panel cells_over_learning(const TrackReader& reader) const {
     const std::size_t count = reader.shape(track_)[1];
-    const auto stride = divide_up<std::size_t>(count, 128);
+    const auto height = divide_up<std::size_t>(count, 128);
+    const auto summary = [&](std::span<const float> row) {
+      std::vector<double> means(divide_up(count, height));
+      for (std::size_t k = 0; k < count; ++k)
+        means[k / height] +=
+            row[k] / static_cast<double>(std::min(height, count - k / height * height));
+      return means;
+    };
     Rows cells;
-    for_each_column(reader, [&](std::span<const float> row, double from, double to) {
-      for (std::size_t k = 0; k < count; k += stride) {
-        if (std::isfinite(row[k]))
-          cells.push_back({to, 1.0 * k, from, to, k - 0.5, k + stride - 0.5, row[k]});
+    for_each_column(reader, summary, [&](const std::vector<double>& means, double from, double to) {
+      for (std::size_t k = 0; k < count; k += height) {
+        if (std::isfinite(means[k / height]))
+          cells.push_back({to, 1.0 * k, from, to, k - 0.5, std::min(k + height, count) - 0.5,
+                           means[k / height]});
       }
     });
     return tiles(std::move(cells), counting_ruler(cell_label(0), count), colour_ruler());
@@ -207,9 +232,10 @@ class TrackPainter {
         {},
         legend_title(study_, series)};
     for (const Slice& slice : slices.all) {
-      Panel& panel = figure.panels.emplace_back(Panel{
-          slice.title, track_.members.empty() ? trials_ruler() : counting_ruler(cell_label(0), 1),
-          ruler_of(track_)});
+      Panel& panel = figure.panels.emplace_back(
+          Panel{title_with_failures(results_, slice, {series}),
+                track_.members.empty() ? trials_ruler() : counting_ruler(cell_label(0), 1),
+                ruler_of(track_)});
       for (const Series& own : series_along(study_, slice, series)) {
         const Rows line = mean_line(study_.point_at(own.slice.positions));
         panel.show({line,

@@ -29,7 +29,7 @@ class TrackReader {
   template <class Action>
   void for_each_row(const Track& track, Action action, std::size_t chosen = 0) const {
     const auto series = find(track, chosen);
-    if (!series) return;
+    if (!series || series->width() == 0) return;
     std::size_t index = 0;
     series->read([&, width = series->width()](std::span<const float> rows) {
       for (; !rows.empty(); rows = rows.subspan(width)) action(index++, rows.first(width));
@@ -42,6 +42,11 @@ class TrackReader {
       if (index + 1 == rows) last.assign(row.begin(), row.end());
     });
     return last;
+  }
+
+  /// Whether a row of spikes has all since the row before, and not only those of its own step.
+  [[nodiscard]] bool counts_spikes(const Track& track) const {
+    return history_.records.contains(plan->recording.series(track, plan->recording.trials.at(0)));
   }
 
   /// The time of a row of steps, in ms, or else the learning trials before a row.

@@ -4,131 +4,208 @@
 
 #include <algorithm>
 
+#include "core/atomic_file.hpp"
 #include "core/csv.hpp"
-#include "results/analysis.hpp"
+#include "core/text.hpp"
+#include "results/fresh.hpp"
 #include "results/tables.hpp"
-#include "study/read.hpp"
 
 namespace spikevote {
 namespace {
 
-std::vector<double> fresh_scores(const Study& study, const std::filesystem::path& folder,
-                                 std::size_t point, const CompareOptions& options,
-                                 const Observer& observer) {
-  std::vector<std::string> overrides = confirming_overrides(study, folder, point);
-  if (options.runs > 0) overrides.push_back(fmt::format("runs={}", options.runs));
-  overrides.emplace_back("plot.path=[]");
-  for (const Key& key : study.settings.table().keys()) {
-    if (key.name.starts_with("record.") || key.is_table)
-      overrides.push_back(key.name + "=" + to_text(key.fallback));
-  }
-  const Results fresh =
-      run(folder.empty() ? restated(study, overrides) : Folder(folder).study(overrides),
-          {.hardware = options.hardware}, observer);
-  const auto scores = fresh.values(study.survey.score, 0, fresh.blocks());
-  return {scores.begin(), scores.end()};
-}
+/// What each axis of a sweep is to a comparison. Those that it doesn't list are tuned.
+struct Design {
+  Design(const Study& study, const CompareOptions& options)
+      : runs(options.runs > 0 ? options.runs : study.settings.runs()) {
+    const auto refuse = [&](const std::string& why) { throw InputError(study.name + ": " + why); };
+    const auto index_of = [&](const std::string& name) -> std::size_t {
+      if (study.find_axis(name) == nullptr)
+        refuse(fmt::format("the sweep has no axis \"{}\"", name));
+      return study.find_axis(name) - study.axes.data();
+    };
+    by = options.by.empty() ? axis_of_conditions(study).value_or(SIZE_MAX) : index_of(options.by);
+    if (by == SIZE_MAX || study.axes[by].conditions.size() < 2)
+      refuse(
+          "there are no two conditions to compare. Sweep some, and if they are numbers, name their "
+          "axis with --by");
+    if (study.survey.score.empty()) refuse("the model has no measure");
+    if (!knows_what_is_better(study)) {
+      refuse(
+          fmt::format("which way is better? Set analysis.score = \"{0}\" if a higher {0} is, or "
+                      "analysis.less_is_better = true if a lower one is",
+                      study.survey.score));
+    }
+    if (runs < 2) refuse("a comparison needs at least 2 runs. Ask for more with --runs");
 
-void pair_up(Comparison& comparison, std::optional<std::size_t> baseline) {
-  const auto& finalists = comparison.finalists;
-  std::vector<double> p_values;
-  for (std::size_t first = 0; first < finalists.size(); ++first) {
-    for (std::size_t second = 0; second < finalists.size(); ++second) {
-      if (baseline ? second != *baseline || first == second : first >= second) continue;
-      std::vector<double> differences;
-      std::ranges::transform(finalists[first].scores, finalists[second].scores,
-                             std::back_inserter(differences), std::minus());
-      comparison.pairs.push_back({first, second, Statistics(differences), 0});
-      p_values.push_back(comparison.pairs.back().paired.p_value());
+    if (!options.each) each = task_axes(study);
+    std::erase(each, by);
+    for (const std::string& name : options.each.value_or(std::vector<std::string>())) {
+      if (name.empty()) continue;
+      if (index_of(name) == by)
+        refuse(fmt::format("\"{}\" is the axis of the conditions, so --each can't name it", name));
+      if (std::ranges::count(each, index_of(name)) == 0) each.push_back(index_of(name));
     }
   }
-  for (std::size_t k = 0; const double p : holm_corrected(p_values))
-    comparison.pairs[k++].corrected_p = p;
+
+  std::size_t by;
+  AxisList each;
+  int runs;
+};
+
+std::vector<std::string> edges_at(const Study& study, const Design& design, std::size_t point) {
+  std::vector<std::string> edges;
+  const auto positions = study.indices(point);
+  for (std::size_t a = 0; a < study.axes.size(); ++a) {
+    const Axis& axis = study.axes[a];
+    if (a == design.by || std::ranges::count(design.each, a) > 0 || !axis.numeric() ||
+        axis.conditions.size() < 2 || axis.name == "seed")
+      continue;
+    const Value& chosen = axis.conditions[positions[a]].label;
+    const auto [least, greatest] =
+        std::ranges::minmax_element(axis.conditions, {}, &Condition::label);
+    if (chosen == least->label || chosen == greatest->label)
+      edges.push_back(axis.name + " = " + to_text(chosen));
+  }
+  return edges;
+}
+
+/// All the rounds are one family of tests.
+void pair_up(Comparison& comparison, std::optional<std::size_t> baseline) {
+  std::vector<double> p_values;
+  for (auto& [name, cells, finalists, pairs] : comparison.rounds) {
+    for (std::size_t first = 0; first < finalists.size(); ++first) {
+      for (std::size_t second = 0; second < finalists.size(); ++second) {
+        if (baseline ? second != *baseline || first == second : first >= second) continue;
+        const PairedTest test(finalists[first].scores, finalists[second].scores,
+                              comparison.less_is_better ? -1 : 1);
+        pairs.push_back({first, second, test, 0});
+        p_values.push_back(test.p_value());
+      }
+    }
+  }
+  p_values = holm_corrected(p_values);
+  for (auto corrected = p_values.begin(); Comparison::Round& round : comparison.rounds) {
+    for (Comparison::Pair& pair : round.pairs) pair.corrected_p = *corrected++;
+  }
+}
+
+/// Empty if neither is shown to be better.
+std::string winner_of(const Comparison::Round& round, const Comparison::Pair& pair) {
+  return pair.corrected_p < 0.05
+             ? round.finalists[pair.test.favours_first() ? pair.first : pair.second].condition
+             : "";
+}
+
+std::string finalist_text(const Comparison::Finalist& finalist) {
+  const Statistics fresh(finalist.scores);
+  const auto runs = std::ssize(finalist.scores);
+  std::string text = fmt::format("  {}: ", finalist.point);
+  if (fresh.count == 0) return text + "every run failed or has no score\n";
+  text += fmt::format("{:.4g}{}", fresh.mean,
+                      fresh.count > 1 ? fmt::format(" ± {:.2g}", fresh.sd) : "");
+  if (fresh.count < runs)
+    text += fmt::format(" in {}, and {} failed or had no score", counted(fresh.count, "run"),
+                        runs - fresh.count);
+  text += fmt::format(" (it was chosen with {:.4g})\n", finalist.chosen_with);
+  for (const std::string& edge : finalist.edges)
+    text += fmt::format("    {} is at the edge of its axis, so {} may do better beyond it.\n", edge,
+                        finalist.condition);
+  return text;
+}
+
+std::string test_text(const Comparison::Round& round, const Comparison::Pair& pair) {
+  const std::string& first = round.finalists[pair.first].condition;
+  const std::string& second = round.finalists[pair.second].condition;
+  if (pair.test.by_signs) {
+    return fmt::format(
+        "{} beats {} in {} and loses in {}, where a run with no score loses. By the sign test",
+        first, second, counted(pair.test.wins, "run"), pair.test.losses);
+  }
+  const Statistics& paired = pair.test.difference;
+  return fmt::format("{} less {}: {:+.3g}, 95% interval [{:+.3g}, {:+.3g}], d_z = {:.2f}", first,
+                     second, paired.mean, paired.mean - paired.margin(),
+                     paired.mean + paired.margin(), paired.effect_size());
 }
 
 }  // namespace
 
-std::size_t axis_to_compare(const Study& study, const CompareOptions& options) {
-  const Axis* named = study.find_axis(options.by);
-  const auto axis = named != nullptr ? std::optional<std::size_t>(named - study.axes.data())
-                                     : axis_of_conditions(study);
-  if (!options.by.empty() && named == nullptr)
-    throw InputError(fmt::format("{}: the sweep has no axis \"{}\"", study.name, options.by));
-  if (!axis || study.axes[*axis].conditions.size() < 2) {
-    throw InputError(study.name +
-                     ": there are no two conditions to compare. Sweep some, and if they are "
-                     "numbers, name their axis with --by");
-  }
-  if (study.survey.score.empty()) throw InputError(study.name + ": the model has no measure");
-  if ((options.runs == 0 ? study.settings.runs() : options.runs) < 2)
-    throw InputError(study.name + ": a comparison needs at least 2 runs. Ask for more with --runs");
-  return *axis;
+void check_comparable(const Study& study, const CompareOptions& options) {
+  std::ignore = Design(study, options);
 }
 
 Comparison compare(const Results& sweep, const std::filesystem::path& folder,
                    const CompareOptions& options, const Observer& observer) {
   const Study& study = sweep.study();
-  const std::size_t axis = axis_to_compare(study, options);
+  const Design design(study, options);
   if (sweep.finished_networks() < study.networks())
     throw InputError(study.name + ": the sweep is not finished, so its best points aren't known");
-  Comparison comparison{study.survey.score, study.settings.flag("analysis.less_is_better"),
-                        fresh_seed(study)};
-  for (std::size_t k = 0; const auto& best : best_of_each(sweep, axis)) {
-    const std::string condition = to_text(study.axes[axis].conditions[k++].label);
-    if (!best)
-      throw InputError(fmt::format("{}: no point of {} has a final {}", study.name, condition,
-                                   comparison.score));
-    comparison.finalists.push_back({condition, study.describe(*best),
-                                    sweep.statistics(comparison.score, *best, sweep.blocks()).mean,
-                                    fresh_scores(study, folder, *best, options, observer)});
+
+  Comparison comparison{study.survey.score, study.settings.flag("analysis.less_is_better")};
+  for (const std::size_t axis : design.each)
+    comparison.each_columns += csv_text(study.axes[axis].name) + ",";
+  const DraftFolder scratch(folder.empty() ? std::filesystem::temp_directory_path() : folder);
+  for (const Contest& contest : contests(sweep, design.each)) {
+    Comparison::Round& round = comparison.rounds.emplace_back(Comparison::Round{contest.name});
+    for (std::size_t k = 0; k < design.each.size(); ++k)
+      round.cells += label_cell(study.axes[design.each[k]], contest.positions[k]) + ",";
+    for (const std::size_t best : best_of_each(study, contest, design.by)) {
+      const FreshPoint fresh(study, folder, best);
+      comparison.seed = fresh.seed();
+      round.finalists.push_back(
+          {to_text(study.axes[design.by].conditions[round.finalists.size()].label),
+           study.describe(best), sweep.statistics(comparison.score, best, sweep.blocks()).mean,
+           fresh.scores(design.runs, options.hardware, scratch.path(), observer),
+           edges_at(study, design, best)});
+    }
   }
   const auto baseline = study.baseline();
-  pair_up(comparison,
-          baseline && baseline->first == axis ? std::optional(baseline->second) : std::nullopt);
-  if (folder.empty()) return comparison;
-
-  const Folder stored(folder);
-  const Lock lock = stored.lock_outputs();
-  Ledger ledger = stored.ledger();
-  const std::string name = ledger.free_stem("confirmation", {".csv"}) + ".csv";
-  ledger.write(name, comparison.csv());
-  observer.note("comparison: " + (folder / name).string());
+  pair_up(comparison, baseline && baseline->first == design.by ? std::optional(baseline->second)
+                                                               : std::nullopt);
+  if (!folder.empty())
+    observer.note("comparison: " +
+                  Folder(folder, observer.waiting).store_confirmation(comparison.csv()).string());
   return comparison;
 }
 
 std::string Comparison::csv() const {
-  std::string table =
-      fmt::format("first,second,first_point,second_point,measure,seed,first_mean,second_mean,{}\n",
-                  test_columns);
-  for (const Pair& pair : pairs) {
-    const Finalist& a = finalists[pair.first];
-    const Finalist& b = finalists[pair.second];
-    table +=
-        fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_text(a.condition), csv_text(b.condition),
-                    csv_text(a.point), csv_text(b.point), score, seed, Statistics(a.scores).mean,
-                    Statistics(b.scores).mean, test_cells(pair.paired, pair.corrected_p));
+  std::string table = fmt::format(
+      "{}first,second,first_point,second_point,measure,seed,first_mean,second_mean,{},first_runs,"
+      "second_runs,better\n",
+      each_columns, test_columns);
+  for (const Round& round : rounds) {
+    for (const Pair& pair : round.pairs) {
+      const Finalist& a = round.finalists[pair.first];
+      const Finalist& b = round.finalists[pair.second];
+      const Statistics first(a.scores);
+      const Statistics second(b.scores);
+      table += fmt::format("{}{},{},{},{},{},{},{},{},{},{},{},{}\n", round.cells,
+                           csv_text(a.condition), csv_text(b.condition), csv_text(a.point),
+                           csv_text(b.point), score, seed, number_cell(first.mean),
+                           number_cell(second.mean), test_cells(pair.test, pair.corrected_p),
+                           first.count, second.count, csv_text(winner_of(round, pair)));
+    }
   }
   return table;
 }
 
 std::string Comparison::text() const {
-  std::string lines =
-      fmt::format("The final {} of each condition's best point, in {} runs on the fresh seed {}:\n",
-                  score, finalists.front().scores.size(), seed);
-  for (const Finalist& finalist : finalists) {
-    const Statistics fresh(finalist.scores);
-    lines += fmt::format("  {}: {:.4g} ± {:.2g} (it was chosen with {:.4g})\n", finalist.point,
-                         fresh.mean, fresh.sd, finalist.chosen_with);
-  }
-  for (const auto& [first, second, paired, corrected_p] : pairs) {
-    const std::string& winner =
-        finalists[(paired.mean < 0) == less_is_better ? first : second].condition;
-    lines += fmt::format(
-        "{} less {}: {:+.3g}, 95% interval [{:+.3g}, {:+.3g}], d_z = {:.2f}, p = {:.2g}{}. {}\n",
-        finalists[first].condition, finalists[second].condition, paired.mean,
-        paired.mean - paired.margin(), paired.mean + paired.margin(), paired.effect_size(),
-        corrected_p, pairs.size() > 1 ? fmt::format(" (Holm, {} tests)", pairs.size()) : "",
-        corrected_p < 0.05 ? "Better: " + winner + "." : "Neither is shown to be better.");
+  std::string lines = fmt::format(
+      "The final {} of each condition's best point, as mean ± SD, with {} runs begun on the fresh "
+      "seed {}:\n",
+      score, rounds.front().finalists.front().scores.size(), seed);
+  const std::size_t tests = rounds.size() * rounds.front().pairs.size();
+  for (const Round& round : rounds) {
+    if (!round.name.empty()) lines += fmt::format("\nAt {}:\n", round.name);
+    for (const Finalist& finalist : round.finalists) lines += finalist_text(finalist);
+    for (const Pair& pair : round.pairs) {
+      const std::string winner = winner_of(round, pair);
+      lines +=
+          fmt::format("{}, p = {:.2g}{}. {}\n", test_text(round, pair), pair.corrected_p,
+                      tests > 1 ? fmt::format(" (Holm, {} tests)", tests) : "",
+                      winner.empty() ? "Neither is shown to be better."
+                                     : fmt::format("Better: {} ({} {}).", winner,
+                                                   less_is_better ? "lower" : "higher", score));
+    }
   }
   return lines;
 }

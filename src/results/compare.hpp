@@ -2,6 +2,7 @@
 
 // Whether one condition at its best beats another at its best.
 
+#include "results/ranking.hpp"
 #include "run/run.hpp"
 
 namespace spikevote {
@@ -10,21 +11,31 @@ struct CompareOptions {
   HardwareOptions hardware;
   std::string by;  ///< The axis of the conditions. Empty for axis_of_conditions().
   int runs = 0;    ///< On the fresh seed. 0 for as many as the study has.
+  /// The axes at each of whose values the conditions are compared. By default, task_axes().
+  std::optional<std::vector<std::string>> each;
 };
 
 struct Comparison {
   struct Finalist {
     std::string condition;
     std::string point;
-    double chosen_with;          ///< Its mean score in the sweep.
-    std::vector<double> scores;  ///< On the fresh seed, by run.
+    double chosen_with;              ///< Its mean score in the sweep.
+    std::vector<double> scores;      ///< On the fresh seed, by run.
+    std::vector<std::string> edges;  ///< Its values that are the least or greatest of a tuned axis.
   };
   /// `first` less `second`: each against `plot.compare_to`, or else every pair.
   struct Pair {
     std::size_t first;
     std::size_t second;
-    Statistics paired;
+    PairedTest test;
     double corrected_p;
+  };
+  /// The comparison at one value of each of the `each` axes.
+  struct Round {
+    std::string name;
+    std::string cells;  ///< Those values, for a CSV file.
+    std::vector<Finalist> finalists;
+    std::vector<Pair> pairs;
   };
 
   [[nodiscard]] std::string text() const;
@@ -32,13 +43,13 @@ struct Comparison {
 
   std::string score;
   bool less_is_better;
-  std::int64_t seed;
-  std::vector<Finalist> finalists;
-  std::vector<Pair> pairs;
+  std::string each_columns;
+  std::int64_t seed = 0;
+  std::vector<Round> rounds;
 };
 
-/// Throws InputError unless the study has conditions and a score to compare. Returns their axis.
-std::size_t axis_to_compare(const Study& study, const CompareOptions& options);
+/// Throws InputError unless the study has conditions to compare, and says which way is better.
+void check_comparable(const Study& study, const CompareOptions& options);
 
 /// Runs each condition's best point on a fresh seed. If the sweep has a folder, that gains
 /// confirmation.csv.

@@ -83,7 +83,7 @@ Schema schema_of(const Study& study) {
   schema.variables.push_back({"learning_trials", "1", "learning trials before the test",
                               Type::int64, after_axes({"block"})});
   schema.variables.push_back(
-      {"non_finite", "1", "1 if the network overflowed", Type::int64, after_axes({"run"})});
+      {"non_finite", "1", "1 if the network failed", Type::int64, after_axes({"run"})});
   for (const Record& record : study.survey.records) {
     std::vector<std::string> names = record.dimensions;
     if (record.when == When::every) names.insert(names.begin(), "block");
@@ -156,7 +156,7 @@ void write_measures(const Results& results, std::size_t point, DatasetSink& sink
   append(sink, variable++, trials);
   std::vector<std::int64_t> flags(results.runs());
   for (std::size_t run = 0; run < flags.size(); ++run)
-    flags[run] = results.non_finite(point * flags.size() + run) ? 1 : 0;
+    flags[run] = results.failed(point * flags.size() + run) ? 1 : 0;
   append(sink, variable, flags);
 }
 

@@ -41,7 +41,7 @@ std::string describe_missing(const Results& results, const Folder& folder) {
 
 Results run(Study study, const RunOptions& options, const Observer& observer) {
   PreparedStudy prepared(std::move(study), options);
-  Folder folder(options.folder);
+  Folder folder(options.folder, observer.waiting);
   auto store = compute(prepared, folder, std::nullopt, options, observer);
   Results results(std::move(prepared.study), std::move(store));
   if (results.finished_networks() != results.study().networks()) {
@@ -58,7 +58,7 @@ void run_shard(Study study, Shard shard, const RunOptions& options, const Observ
     throw InputError("shard I/N needs I from 1 to N");
   if (options.overwrite)
     throw InputError("a shard can't overwrite: it would delete the other shards' work");
-  Folder folder(options.folder);
+  Folder folder(options.folder, observer.waiting);
   compute(PreparedStudy(std::move(study), options), folder, shard, options, observer);
 }
 
@@ -71,7 +71,7 @@ Results open_results(const fs::path& folder, const std::vector<std::string>& ove
 }
 
 Results merge(const fs::path& folder, bool draws_next, const Observer& observer) {
-  Folder stored(folder);
+  Folder stored(folder, observer.waiting);
   stored.join();
   Results results = open_results(folder);
   if (results.finished_networks() != results.study().networks()) {
@@ -111,9 +111,9 @@ std::string describe_status(const fs::path& folder) {
   if (!written && fs::exists(folder / "results.nc"))
     verdict += " Until then, the outputs in the folder are an earlier study's.";
   return fmt::format(
-      "networks: {} of {} finished, {} under way, {} non-finite\ntrials: {:.0f} of {:.0f} "
+      "networks: {} of {} finished, {} under way, {} failed\ntrials: {:.0f} of {:.0f} "
       "({:.0f}%)\n{}\n",
-      results.finished_networks(), study.networks(), begun, results.non_finite_networks(), trials,
+      results.finished_networks(), study.networks(), begun, results.failures().size(), trials,
       all_trials, std::floor(100 * trials / all_trials), verdict);
 }
 

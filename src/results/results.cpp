@@ -42,7 +42,8 @@ void Results::load(std::size_t point) {
     fit_dimensions(*plan, point, run, *stored);
     positions_[point * runs_ + run] = stored->position;
     backends_.insert(stored->backend);
-    if (stored->non_finite_block >= 0) non_finite_.insert(point * runs_ + run);
+    if (stored->has_failed())
+      failures_[point * runs_ + run] = {stored->failed_block, stored->failure};
     take_measures(*plan, point, run, *stored);
     for (std::size_t k = 0; k < plan->watches.size(); ++k) {
       const std::vector<double>& own = stored->measures[plan->watches[k].measure];
@@ -86,8 +87,8 @@ std::optional<Results::Series> Results::series(const Track& track, std::size_t p
                                                const Point& plan, const History& history,
                                                std::size_t chosen) const {
   const Recording& recording = plan.recording;
-  const auto found = history.records.find(
-      recording.series(track, track.cadence == Cadence::by_step ? recording.trials.at(chosen) : 0));
+  const auto found = history.records.find(recording.stored_series(
+      history, track, track.cadence == Cadence::by_step ? recording.trials.at(chosen) : 0));
   if (found == history.records.end()) return std::nullopt;
   return Series{found->second.at(0).shape, [this, found, id = id_of(point, run)](const auto& take) {
                   read_series(*store_, id, found->first, found->second.at(0), take);
@@ -105,6 +106,12 @@ void Results::take_measures(const Point& plan, std::size_t point, int run, const
         values_[offset(measure, point, block) + run] = *value++;
     }
   }
+}
+
+int Results::failed_runs(std::size_t point, int block) const {
+  return static_cast<int>(std::count_if(
+      failures_.lower_bound(point * runs_), failures_.lower_bound((point + 1) * runs_),
+      [&](const auto& entry) { return entry.second.first <= block; }));
 }
 
 int Results::counted_runs(std::size_t point, int block) const {

@@ -33,8 +33,12 @@ class Results {
   [[nodiscard]] Position position(std::size_t network) const { return positions_[network]; }
   [[nodiscard]] bool finished(std::size_t network) const;
   [[nodiscard]] std::size_t finished_networks() const;
-  [[nodiscard]] bool non_finite(std::size_t network) const { return non_finite_.contains(network); }
-  [[nodiscard]] std::size_t non_finite_networks() const { return non_finite_.size(); }
+  [[nodiscard]] bool failed(std::size_t network) const { return failures_.contains(network); }
+  /// The networks that have failed, each with the first block that it has no measures for, and why.
+  using Failures = std::map<std::size_t, std::pair<int, std::string>>;
+  [[nodiscard]] const Failures& failures() const { return failures_; }
+  /// The runs of a point that have failed by this block.
+  [[nodiscard]] int failed_runs(std::size_t point, int block) const;
   [[nodiscard]] const std::set<std::string>& backends() const { return backends_; }
   [[nodiscard]] std::size_t damaged() const { return store_->damaged(); }
 
@@ -96,7 +100,7 @@ class Results {
   std::vector<double> values_;  ///< [measure][point][block][run]
   std::vector<std::int64_t> learning_trials_;
   std::vector<Position> positions_;
-  std::set<std::size_t> non_finite_;
+  Failures failures_;
   std::set<std::string> backends_;
   std::map<std::string, std::size_t> extents_;  ///< Of dimensions that only the run decides.
   Findings saturated_;

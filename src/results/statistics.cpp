@@ -1,6 +1,7 @@
 #include "results/statistics.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <vector>
@@ -15,6 +16,12 @@ std::vector<double> present(std::span<const double> values) {
   std::ranges::remove_copy_if(values, std::back_inserter(kept),
                               [](double x) { return std::isnan(x); });
   return kept;
+}
+
+std::vector<double> differences(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> all(first.size());
+  std::ranges::transform(first, second, all.begin(), std::minus());
+  return all;
 }
 
 }  // namespace
@@ -39,6 +46,23 @@ double Statistics::p_value() const {
   const double t = std::abs(effect_size()) * std::sqrt(count);
   if (!std::isfinite(t)) return std::isnan(t) ? missing : 0;
   return 2 * boost::math::cdf(boost::math::students_t(count - 1), -t);
+}
+
+PairedTest::PairedTest(std::span<const double> first, std::span<const double> second, double sense)
+    : difference(differences(first, second)), gain(sense * difference.mean) {
+  const auto merit = [&](double score) { return std::isnan(score) ? -HUGE_VAL : sense * score; };
+  for (std::size_t run = 0; run < first.size(); ++run) {
+    wins += merit(first[run]) > merit(second[run]) ? 1 : 0;
+    losses += merit(first[run]) < merit(second[run]) ? 1 : 0;
+  }
+  by_signs = sense != 0 && difference.count < std::ssize(first);
+}
+
+double PairedTest::p_value() const {
+  if (!by_signs) return difference.p_value();
+  if (wins + losses == 0) return missing;
+  return std::min(
+      2 * boost::math::cdf(boost::math::binomial(wins + losses), std::min(wins, losses)), 1.0);
 }
 
 std::vector<double> holm_corrected(std::vector<double> p_values) {

@@ -23,6 +23,22 @@ struct Statistics {
   double sd = mean;  ///< The sample SD. NaN for fewer than two runs.
 };
 
+/// Two conditions, run by run. If a run of either has no score, then leaving it out would flatter
+/// that side. It ranks below any that has one, and a sign test takes the place of Student's.
+struct PairedTest {
+  /// `sense` is 1 if more is better, -1 if less is, and 0 for values that rank nothing.
+  PairedTest(std::span<const double> first, std::span<const double> second, double sense);
+
+  [[nodiscard]] double p_value() const;
+  [[nodiscard]] bool favours_first() const { return by_signs ? wins > losses : gain > 0; }
+
+  Statistics difference;  ///< The first less the second, over the runs in which both have a value.
+  bool by_signs = false;
+  int wins = 0;  ///< Of the first. Ties count for neither.
+  int losses = 0;
+  double gain;
+};
+
 /// Holm's correction for the number of tests. A NaN is no test.
 std::vector<double> holm_corrected(std::vector<double> p_values);
 

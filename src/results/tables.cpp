@@ -11,9 +11,6 @@
 namespace spikevote {
 namespace {
 
-/// The shortest that reads back the same, or nothing for NaN.
-std::string cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
-
 /// Writes a header of the axes and `columns`, then rows(point, start) for each point, where `start`
 /// is the point's cells on the axes.
 template <class Rows>
@@ -25,10 +22,8 @@ void write_table(const Study& study, const std::filesystem::path& path, std::str
   for (std::size_t point = 0; point < study.points(); ++point) {
     std::string start;
     const auto positions = study.indices(point);
-    for (std::size_t a = 0; a < positions.size(); ++a) {
-      const std::string label = to_text(study.axes[a].conditions[positions[a]].label);
-      start += (study.axes[a].numeric() ? label : csv_text(label)) + ",";
-    }
+    for (std::size_t a = 0; a < positions.size(); ++a)
+      start += label_cell(study.axes[a], positions[a]) + ",";
     file.write(rows(point, start));
   }
   file.commit();
@@ -41,8 +36,11 @@ std::string summary_rows(const Results& results, std::size_t point, const std::s
                         results.counted_runs(point, block));
     for (const Measure& measure : results.study().survey.measures) {
       const Statistics over_runs = results.statistics(measure.name, point, block);
-      text += "," + cell(over_runs.mean) + "," + cell(over_runs.sd);
+      text += "," + number_cell(over_runs.mean) + "," + number_cell(over_runs.sd);
     }
+    text += fmt::format(",{}", results.failed_runs(point, block));
+    for (const Measure& measure : results.study().survey.measures)
+      text += fmt::format(",{}", results.statistics(measure.name, point, block).count);
     text += '\n';
   }
   return text;
@@ -52,9 +50,9 @@ std::string run_rows(const Results& results, std::size_t point, const std::strin
   std::string text;
   for (int run = 0; run < results.runs(); ++run) {
     const RunSummary summary(results, point, run);
-    text += fmt::format("{}{},{},{},{},{:d}\n", start, run, cell(summary.final_score),
-                        cell(summary.area), cell(summary.trials_to_criterion),
-                        results.non_finite(point * results.runs() + run));
+    text += fmt::format("{}{},{},{},{},{:d}\n", start, run, number_cell(summary.final_score),
+                        number_cell(summary.area), number_cell(summary.trials_to_criterion),
+                        results.failed(point * results.runs() + run));
   }
   return text;
 }
@@ -66,8 +64,7 @@ void for_each_difference(const Results& results, std::size_t point, Action actio
   std::size_t line = 0;
   for (int block = 0; baseline && block <= results.blocks(); ++block) {
     for (const Measure& measure : results.study().survey.measures)
-      action(line++, block, measure,
-             paired_difference(results, measure.name, point, *baseline, block));
+      action(line++, block, measure, paired_test(results, measure.name, point, *baseline, block));
   }
 }
 
@@ -81,6 +78,9 @@ void write_tables(const Results& results, const std::filesystem::path& folder) {
   std::string columns = "block,learning_trials,runs";
   for (const Measure& measure : study.survey.measures)
     columns += fmt::format(",{0}_mean,{0}_sd", measure.name);
+  columns += ",failed_runs";
+  for (const Measure& measure : study.survey.measures)
+    columns += fmt::format(",{}_count", measure.name);
   write("summary.csv", columns, summary_rows);
   write("runs.csv",
         fmt::format("run,final_{0},{0}_area,trials_to_criterion,non_finite",
@@ -97,7 +97,7 @@ void write_comparisons(const Results& results, const std::filesystem::path& fold
       std::vector(results.points(), std::nan("")));
   for (std::size_t point = 0; point < results.points(); ++point) {
     for_each_difference(results, point,
-                        [&](std::size_t line, int, const Measure&, const Statistics& paired) {
+                        [&](std::size_t line, int, const Measure&, const PairedTest& paired) {
                           p_values[line][point] = paired.p_value();
                         });
   }
@@ -108,7 +108,7 @@ void write_comparisons(const Results& results, const std::filesystem::path& fold
         std::string text;
         for_each_difference(
             results, point,
-            [&](std::size_t line, int block, const Measure& measure, const Statistics& paired) {
+            [&](std::size_t line, int block, const Measure& measure, const PairedTest& paired) {
               text += fmt::format("{}{},{},{}\n", start, block, measure.name,
                                   test_cells(paired, p_values[line][point]));
             });
@@ -116,11 +116,20 @@ void write_comparisons(const Results& results, const std::filesystem::path& fold
       });
 }
 
-std::string test_cells(const Statistics& paired, double corrected_p) {
+std::string test_cells(const PairedTest& test, double corrected_p) {
+  const Statistics& paired = test.difference;
   const double margin = paired.margin();
-  return fmt::format("{},{},{},{},{},{},{}", paired.count, cell(paired.mean),
-                     cell(paired.mean - margin), cell(paired.mean + margin),
-                     cell(paired.effect_size()), cell(paired.p_value()), cell(corrected_p));
+  return fmt::format("{},{},{},{},{},{},{},{}", paired.count, number_cell(paired.mean),
+                     number_cell(paired.mean - margin), number_cell(paired.mean + margin),
+                     number_cell(paired.effect_size()), number_cell(test.p_value()),
+                     number_cell(corrected_p), test.by_signs ? "sign" : "t");
+}
+
+std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+std::string label_cell(const Axis& axis, std::size_t position) {
+  const std::string label = to_text(axis.conditions[position].label);
+  return axis.numeric() ? label : csv_text(label);
 }
 
 }  // namespace spikevote

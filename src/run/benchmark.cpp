@@ -2,12 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "core/portable.hpp"
-#include "core/text.hpp"
-#include "run/protocol.hpp"
 #include "run/simulate.hpp"
+#include "run/trial_timer.hpp"
 #include "study/read.hpp"
 
 namespace spikevote {
@@ -27,50 +24,6 @@ Progress time_study(Study study, const Hardware& hardware) {
   const Start start(study, {});
   PendingNetworks pending(study, store, start, {});
   return simulate(study, pending, store, hardware, {});
-}
-
-/// Learning trials of fresh networks, without compiling or making them.
-Timing time_learning(Engine& engine, const std::shared_ptr<const Point>& point,
-                     std::size_t networks, std::int64_t trials) {
-  std::vector<Network> sample(networks, {point, 0, {.position = Position::after_test(0)}});
-  for (std::size_t k = 0; k < networks; ++k) sample[k].run = k;
-  engine.prepare(*point);
-  const auto batch = engine.load(sample);
-  Timing timing{engine.description(), networks, trials};
-  const auto start = std::chrono::steady_clock::now();
-  for (std::int64_t left = trials; left > 0;) {
-    std::vector<Order> orders;
-    for (std::size_t k = 0; k < networks; ++k) orders.push_back({k, left + 1, left});
-    batch->advance(orders);
-    for (const Order& order : orders) {
-      move_past(sample[order.network], order);
-      timing.trials += static_cast<double>(order.trials);
-      timing.steps += static_cast<double>(order.steps);
-    }
-    left -= orders.front().trials;
-  }
-  timing.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return timing;
-}
-
-std::size_t networks_that_fit(const Engine& engine, const Point& point) {
-  return std::max<std::size_t>(engine.capacity() / (1 + engine.footprint(point).network), 1);
-}
-
-/// Runs `networks` for a moment: default ones, or a model's own at its first point.
-double seconds_for_work(const Study& study, const Hardware& hardware, std::size_t networks) {
-  if (study.model.empty()) {
-    const std::map<std::string, int> trials{{"cuda", 256}, {"cpu", 48}, {"reference", 1}};
-    const Study sample =
-        study_of({}, networks, trials.at(hardware.engines().front()->backend()), 1);
-    return time_study(sample, hardware).seconds / (sample.survey.work * sample.settings.runs());
-  }
-  Engine& engine = *hardware.engines().front();
-  const auto point = study.point(0);
-  if (engine.backend() != "cuda") networks = std::min(networks, engine.full_batch() / 4);
-  const Timing timing =
-      time_learning(engine, point, std::min(networks, networks_that_fit(engine, *point)), 1);
-  return timing.seconds / (point->outlines.front().trial_work * timing.trials);
 }
 
 }  // namespace
@@ -117,53 +70,12 @@ Timing time_model(Study study, const HardwareOptions& options) {
   hardware.check_fits(study);
   Engine& engine = *hardware.engines().front();
   const auto point = study.point(0);
-  time_learning(engine, point, 1, 1);
-  return time_learning(
-      engine, point,
-      std::min<std::size_t>(study.settings.runs(), networks_that_fit(engine, *point)),
-      point->outlines.front().learning_trials);
-}
-
-std::string describe_cost(Study study, const RunOptions& options) {
-  study = PreparedStudy(std::move(study), options).study;
-  const Hardware hardware(study, options.hardware);
-  hardware.check_fits(study);
-  const Engine& engine = *hardware.engines().front();
-  const std::size_t at_once =
-      std::min(study.networks(), engine.full_batch() * hardware.engines().size());
-  const auto networks = static_cast<double>(study.networks());
-
-  double memory = 0;
-  for (const auto& [sizes, point] : study.survey.shapes) {
-    const Footprint footprint = engine.footprint(*point);
-    memory = std::max(
-        memory, static_cast<double>(std::min(at_once * (footprint.network + footprint.scratch),
-                                             engine.capacity())));
-  }
-  // The parts hold what results.nc does, and the final states if those are kept.
-  const double states =
-      keeps_final_state(study) ? study.survey.state_bytes * study.settings.runs() : 0;
-  const double records =
-      study.survey.track_bytes + networks * study.survey.record_bytes(study.settings.blocks());
-  const double disk = 2 * records + (study.survey.records_state ? 0 : states);
-
-  const double pace = seconds_for_work(study, hardware, at_once);
-
-  std::string text = fmt::format("study:    {}\npoints:   {}\n", study.name, study.points());
-  for (const Axis& axis : study.axes) {
-    text += fmt::format(
-        "  {}: {}, from {} to {}\n", axis.name, counted(axis.conditions.size(), "value"),
-        to_text(axis.conditions.front().label), to_text(axis.conditions.back().label));
-  }
-  if (!study.survey.tracks.empty() || !study.survey.records.empty())
-    text += fmt::format("records:  about {}\n", bytes_text(records));
-  return text + fmt::format(
-                    "networks: {}\ntrials:   {:.0f}\nmemory:   up to {}\ndisk:     about {}\ntime: "
-                    "    roughly {} on {}\n",
-                    study.networks(), study.survey.trials * study.settings.runs(),
-                    bytes_text(memory), bytes_text(disk),
-                    duration_text(pace * study.survey.work * study.settings.runs()),
-                    hardware.description());
+  const std::int64_t trials = point->outlines.front().learning_trials;
+  TrialTimer(engine, point, 1).time(Position::Step::learning, 1);
+  TrialTimer timer(engine, point, study.settings.runs());
+  const TrialTimer::Outcome outcome = timer.time(Position::Step::learning, trials);
+  return {engine.description(), timer.networks(), trials,
+          outcome.trials,       outcome.seconds,  outcome.steps};
 }
 
 }  // namespace spikevote

@@ -31,7 +31,4 @@ Timing time_workload(const Workload& workload, const std::vector<std::string>& o
 /// Times one learning block of a model's first point, once it is compiled and its runs are made.
 Timing time_model(Study study, const HardwareOptions& options);
 
-/// What `run --dry-run` prints. For the time it runs networks for a moment.
-std::string describe_cost(Study study, const RunOptions& options);
-
 }  // namespace spikevote

@@ -1,10 +1,12 @@
 #include "run/check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "language/engine.hpp"
+#include "language/integration.hpp"
 
 namespace spikevote {
 namespace {
@@ -21,16 +23,18 @@ std::string describe_model(const Study& study, const Hardware& hardware) {
   const language::ModelPoint& point = language::as_model(*any_point);
   const language::ModelEngine& engine = model_engine(hardware);
   std::string text =
-      fmt::format("model:    {}, in steps of {} ms\n", study.model, point.settings.front().dt_ms);
+      fmt::format("model:    {}, in steps of {} ms\n", study.model, point.settings.front().dt_ms());
   for (int k = 0; k < std::ssize(point.members); ++k) {
     const Group& group = point.program->groups[k];
     if (group.kind == Group::Kind::shared) continue;
     const bool synapses = group.kind == Group::Kind::synapses;
     text += fmt::format(
-        "  {}: {}{}{}\n", group.name, group.sparse ? "about " : "",
+        "  {}: {}{}{}\n", group.name, point.qualifier(*point.program, k),
         counted(static_cast<std::size_t>(point.members[k]), synapses ? "synapse" : "cell"),
         synapses ? ". " + engine.describe_synapses(point, k) : "");
   }
+  const auto systems = language::describe_systems(*point.program, point.settings.front());
+  if (!systems.empty()) text += fmt::format("numerics:\n  {}\n", fmt::join(systems, "\n  "));
   text += "measures:";
   for (const Measure& measure : study.survey.measures) text += " " + measure.name;
   return text + fmt::format("\nmemory:   {} a network, of which {} is its state\nruns on:  {}\n",

@@ -43,9 +43,9 @@ void check_outputs(const Study& study) {
   for (const Track& track : survey.tracks) take(track.stored_name());
   if (survey.find_dimension("step") != nullptr) take("time_ms");
 
-  taken.insert({"runs", "measure", "difference", "low", "high"});
+  taken.insert({"runs", "measure", "difference", "low", "high", "failed_runs"});
   for (const Measure& measure : survey.measures)
-    taken.insert({measure.name + "_mean", measure.name + "_sd"});
+    taken.insert({measure.name + "_mean", measure.name + "_sd", measure.name + "_count"});
   for (const Axis& axis : study.axes) {
     if (!taken.contains(axis.dimension())) continue;
     throw InputError(fmt::format("{}: \"{}\" can't name an axis, because the results use that name",
@@ -54,6 +54,8 @@ void check_outputs(const Study& study) {
 }
 
 Study with_numerics(Study study, const HardwareOptions& options) {
+  if (study.has_earlier_numerics()) throw earlier_numerics(study, study.folder);
+  if (!study.objection.empty()) throw LocatedError(study.objection);
   choose_numerics(study, options);
   check_outputs(study);
   return study;
@@ -91,7 +93,8 @@ std::shared_ptr<Store> compute(const PreparedStudy& prepared, Folder& folder,
   for (const std::string& warning : hardware.warnings()) observer.warn(warning);
   for (const std::string& warning : study.warnings) observer.warn(warning);
 
-  PendingNetworks pending(study, *store, prepared.start, shard.value_or(Shard()));
+  PendingNetworks pending(study, *store, prepared.start, shard.value_or(Shard()),
+                          options.networks_fail_alone);
   if (store->damaged() > 0)
     observer.warn("some stored parts were damaged, so their networks are computed again");
   if (pending.restarted() > 0) {

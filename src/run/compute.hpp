@@ -14,6 +14,8 @@ struct RunOptions {
   InitialWeights initial_weights;
   /// Whether plot::draw() follows. If so, an earlier study's figures stay until it replaces them.
   bool draws_next = false;
+  /// An index out of range or a false assertion fails its network, and doesn't stop the run.
+  bool networks_fail_alone = false;
 };
 
 /// A study that has passed every check which needs no hardware. Making one writes nothing.

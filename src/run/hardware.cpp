@@ -68,6 +68,7 @@ Hardware::Hardware(const Study& study, const HardwareOptions& options,
     backend = "reference";
   }
   engines_.push_back(study.family->engine({.backend = backend, .threads = options.threads}));
+  std::ranges::move(engines_.front()->warnings(), std::back_inserter(warnings_));
   description_ = fmt::format("{} ({})", backend, engines_.front()->description());
 }
 
@@ -113,15 +114,15 @@ std::string Hardware::take_gpus(const Study& study, const HardwareOptions& optio
 }
 
 void Hardware::check_fits(const Study& study) const {
-  for (const auto& [sizes, point] : study.survey.shapes) {
+  for (const auto& [shape, point] : study.survey.shapes) {
     for (const auto& engine : engines_) {
       const Footprint footprint = engine->footprint(*point);
       if (footprint.network + footprint.scratch <= engine->capacity()) continue;
-      throw InputError(
-          fmt::format("a network of {} needs {} of "
-                      "memory, but {} has {} to give",
-                      sizes, bytes_text(static_cast<double>(footprint.network + footprint.scratch)),
-                      description_, bytes_text(static_cast<double>(engine->capacity()))));
+      throw InputError(fmt::format(
+          "a network of {} needs {} of "
+          "memory, but {} has {} to give",
+          point->sizes, bytes_text(static_cast<double>(footprint.network + footprint.scratch)),
+          description_, bytes_text(static_cast<double>(engine->capacity()))));
     }
   }
   // Storing a history takes a copy of it, and so does padding it for the results.

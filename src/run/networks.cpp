@@ -8,14 +8,14 @@
 #include <numeric>
 
 #include "core/broadcast.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
+#include "language/failure.hpp"
 #include "language/family.hpp"
+#include "language/state.hpp"
+#include "language/structure.hpp"
 #include "language/tracks.hpp"
+#include "run/saved_networks.hpp"
 #include "run/start.hpp"
-#include "store/archive.hpp"
-#include "study/read.hpp"
-#include "study/write.hpp"
 
 namespace spikevote {
 namespace {
@@ -23,9 +23,7 @@ namespace {
 using language::Job;
 using language::ModelPoint;
 using Lifetime = language::Variable::Kind;
-using Rows = std::vector<std::vector<float>>;  ///< One for each network.
-
-constexpr std::string_view saved_header = "Spikevote networks, format 1\n";
+using Rows = SavedNetworks::Rows;
 
 Study checked_for_driving(Study study, const HardwareOptions& options) {
   if (study.model.empty()) {
@@ -36,6 +34,11 @@ Study checked_for_driving(Study study, const HardwareOptions& options) {
   }
   choose_numerics(study, options);
   return study;
+}
+
+void check_no_objection(const Point& point) {
+  const auto objection = std::ranges::find_if(point.doubts, &Doubt::is_objection);
+  if (objection != point.doubts.end()) throw InputError(objection->text);
 }
 
 /// Where a network's members lie in an array that has room for the largest network's.
@@ -73,13 +76,15 @@ class Networks::Driver {
                                      bytes_text(static_cast<double>(engine.capacity()))));
       }
       for (std::uint32_t run = 0; std::cmp_less(run, study.settings.runs()); ++run) {
-        networks_.push_back({point});
+        networks_.push_back({{}, point});
         blueprints.push_back({point.get(), point->settings.data(), run});
       }
     }
     for (const Axis& axis : study.axes) shape_.push_back(axis.conditions.size());
     shape_.push_back(study.settings.runs());
     simulations_ = engine.make(blueprints);
+    // No thread may still be compiling when the caller forks.
+    for (const auto& point : points_) engine.prepare(*point);
   }
 
   void take_start() {
@@ -87,7 +92,11 @@ class Networks::Driver {
     start.check_complete();
     for (std::size_t k = 0; k < networks_.size() && start.has_weights(); ++k) {
       const History history = start.history(k / shape_.back(), k % shape_.back());
-      language::restore(program_, *simulations_, k, history.state);
+      if (history.has_failed()) {
+        fail(k, history.failure.empty() ? "it had failed before the start" : history.failure);
+      } else {
+        language::restore(*networks_[k].point->program, (*simulations_)[k], history.state);
+      }
       networks_[k].learned_before = history.learning_trial;
       networks_[k].tested_before = history.test_trial;
     }
@@ -114,10 +123,14 @@ class Networks::Driver {
     if (what.kind != Recordable::Kind::ends && learning_trials + other_trials_ == 0 &&
         program_.variables[what.source].kind == Lifetime::trial_state)
       return array;
+    const language::Unit unit = what.kind == Recordable::Kind::ends
+                                    ? language::Unit()
+                                    : program_.variables[what.source].unit;
     for (std::size_t k = 0; k < rows.size(); ++k) {
       const Placing place(recordables_[k / shape_.back()][index], rows[k].size(), shape.back());
       for (std::size_t member = 0; member < rows[k].size(); ++member)
-        array.values[k * width + place(member)] = rows[k][member] + 0.0F;
+        array.values[k * width + place(member)] =
+            static_cast<float>(unit.shown(rows[k][member])) + 0.0F;
     }
     return array;
   }
@@ -125,6 +138,13 @@ class Networks::Driver {
   void set(const std::string& name, std::span<const double> values,
            std::span<const std::size_t> given) {
     if (is_parameter(name)) {
+      if (std::ranges::find(program_.parameters, name, &language::Parameter::key)->use ==
+          language::KeyUse::first_values) {
+        throw InputError(fmt::format(
+            "\"{}\" only gives first values, which the networks already have. Set the state "
+            "itself, or give the key when the networks are made",
+            name));
+      }
       const Broadcast source(name, values, given, shape_);
       std::vector<double> each;
       for (std::size_t k = 0; k < networks_.size(); ++k) each.push_back(source[k]);
@@ -139,7 +159,10 @@ class Networks::Driver {
                       "reset by each trial",
                       name));
     }
-    Rows rows = what.is_list() ? simulations_->read_all(what.source) : Rows(networks_.size());
+    const language::Variable& variable = program_.variables[what.source];
+    const bool converts = variable.unit.decade != 0;
+    Rows rows =
+        what.is_list() || converts ? simulations_->read_all(what.source) : Rows(networks_.size());
     const auto [shape, width] = shape_of(index, rows);
     const Broadcast source(name, values, given, shape);
     for (std::size_t k = 0; k < rows.size(); ++k) {
@@ -148,13 +171,22 @@ class Networks::Driver {
         rows[k].resize(static_cast<std::size_t>(points_[point]->floats_of(what.source)));
       const Placing place(recordables_[point][index], rows[k].size(), shape.back());
       for (std::size_t member = 0; member < rows[k].size(); ++member) {
-        const double value = source[k * width + place(member)];
+        const double given_value = source[k * width + place(member)];
+        // What get() gave goes back with the bits that it had.
+        if (converts && given_value == static_cast<float>(variable.unit.shown(rows[k][member])))
+          continue;
+        const double value = variable.unit.held(given_value);
         if (!(std::abs(value) < 3.4e38))
-          throw InputError(fmt::format("\"{}\" must be finite as a float32, not {}", name, value));
+          throw InputError(
+              fmt::format("\"{}\" must be finite as a float32, not {}", name, given_value));
         rows[k][member] = std::abs(value) < 0x1p-126 ? 0 : static_cast<float>(value);
       }
     }
     simulations_->write_all(what.source, rows);
+    if (variable.carry == language::none) return;
+    Rows carries = simulations_->read_all(variable.carry);
+    for (std::vector<float>& row : carries) std::ranges::fill(row, 0);
+    simulations_->write_all(variable.carry, carries);
   }
 
   std::map<std::string, Array> trial(std::int64_t count, bool learning,
@@ -164,6 +196,9 @@ class Networks::Driver {
     if (count < 1 || 4 * floats > static_cast<double>(host_memory()))
       throw InputError(fmt::format(
           "the count must be 1 or more, and its measures must fit in memory, not {}", count));
+    if (!study.objection.empty()) {
+      for (const auto& point : points_) check_no_objection(*point);
+    }
     Rows logs(program_.results.size() * networks_.size());
     for (std::int64_t done = 0; done < count;) {
       if (done > 0 && go_on && !go_on()) throw Interrupted();
@@ -187,27 +222,70 @@ class Networks::Driver {
   }
 
   std::string save() {
-    Packer packer;
-    packer(to_toml(study), study.files, learning_trials, other_trials_, others_in_a_row_, changes_);
-    for (const Driven& network : networks_)
-      packer(network.phase, network.learned_before, network.tested_before);
-    for_each_variable([&](int variable) { packer(simulations_->read_all(variable)); });
-    return std::string(saved_header) + digest(packer.bytes) + packer.bytes;
+    SavedNetworks saved{study,         learning_trials,
+                        other_trials_, others_in_a_row_,
+                        changes_,      {networks_.begin(), networks_.end()}};
+    for_each_variable([&](int variable) {
+      saved.variables[program_.name_of(variable)] = simulations_->read_all(variable);
+    });
+    return saved.bytes();
   }
 
-  /// What save() wrote after the study.
-  void restore(Unpacker& unpacker) {
-    decltype(changes_) changes;
-    unpacker(learning_trials, other_trials_, others_in_a_row_, changes);
-    for (Driven& network : networks_)
-      unpacker(network.phase, network.learned_before, network.tested_before);
-    for (auto& [name, values] : changes) set_parameter(name, std::move(values));
+  void restore(SavedNetworks saved) {
+    learning_trials = saved.learning_trials;
+    other_trials_ = saved.other_trials;
+    others_in_a_row_ = saved.others_in_a_row;
+    for (std::size_t k = 0; k < networks_.size(); ++k)
+      networks_[k] = {saved.networks[k], networks_[k].point};
+    for (auto& [name, values] : saved.changes) set_parameter(name, std::move(values));
     apply_settings();
-    for_each_variable([&](int variable) {
-      Rows rows;
-      unpacker(rows);
-      simulations_->write_all(variable, rows);
-    });
+    if (!study.has_earlier_numerics()) {
+      return for_each_variable([&](int variable) {
+        simulations_->write_all(variable, saved.variables.at(program_.name_of(variable)));
+      });
+    }
+    for (std::size_t k = 0; k < networks_.size(); ++k) {
+      State state;
+      for (auto& [name, rows] : saved.variables) state.floats[name] = std::move(rows[k]);
+      language::restore(*networks_[k].point->program, (*simulations_)[k], state);
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> member_dimensions(const std::string& name) const {
+    if (is_parameter(name)) return {};
+    std::vector<std::string> names;
+    for (const auto& members : recordables_[0][index_of(name)].members)
+      names.push_back(members.dimension);
+    return names;
+  }
+
+  [[nodiscard]] double scale_from(const std::string& name, const std::string& unit) const {
+    language::Unit own;
+    if (is_parameter(name)) {
+      own = std::ranges::find(program_.parameters, name, &language::Parameter::key)->unit;
+    } else if (const Recordable& what = recordables_[0][index_of(name)];
+               what.kind != Recordable::Kind::ends) {
+      own = program_.variables[what.source].unit;
+    }
+    if (unit == own.name) return 1;
+    if (unit == own.dimensions.unit()) return own.shown(1);
+    const language::Unit* given = language::find_unit(unit);
+    if (given != nullptr && given->dimensions == own.dimensions) return own.shown(given->held(1));
+    throw InputError(fmt::format(R"("{}" takes {}, but the values are in "{}")", name,
+                                 own.dimensions.text(), unit));
+  }
+
+  [[nodiscard]] std::vector<std::string> failures() const {
+    std::vector<std::string> all;
+    for (const Driven& network : networks_) all.push_back(network.failure);
+    return all;
+  }
+
+  std::vector<std::string> take_warnings() {
+    const std::vector<std::size_t> failed = std::exchange(newly_failed_, {});
+    if (failed.empty()) return {};
+    return {fmt::format("{} failed, first {}", counted(failed.size(), "network"),
+                        in_network(failed[0], networks_[failed[0]].failure))};
   }
 
   Study study;
@@ -215,17 +293,21 @@ class Networks::Driver {
   std::int64_t learning_trials = 0;
 
  private:
-  struct Driven {
+  struct Driven : SavedNetworks::Progress {
     std::shared_ptr<const ModelPoint> point;  ///< With the parameters that it has now.
-    std::size_t phase = 0;
-    std::uint64_t learned_before = 0;  ///< In the study that it started from.
-    std::uint64_t tested_before = 0;
   };
 
   [[nodiscard]] std::shared_ptr<const ModelPoint> driven_point(std::vector<Phase> phases) const {
-    const auto point = family_.plain_point(std::move(phases), study.files);
-    point->is_driven = true;
-    return point;
+    return family_.plain_point(std::move(phases), study.files, true);
+  }
+
+  [[nodiscard]] std::string in_network(std::size_t network, const std::string& message) const {
+    return study.in_network(network / shape_.back(), network % shape_.back(), message);
+  }
+
+  void fail(std::size_t network, const std::string& cause) {
+    networks_[network].failure = cause;
+    if (cause != History::abandoned) newly_failed_.push_back(network);
   }
 
   [[nodiscard]] bool is_parameter(const std::string& name) const {
@@ -281,6 +363,7 @@ class Networks::Driver {
         std::vector<Phase> phases = changed[k].point->phases;
         for (Phase& phase : phases) phase.parameters.set(name, values[k]);
         point = driven_point(std::move(phases));
+        if (study.objection.empty()) check_no_objection(*point);
       }
       changed[k].point = point;
     }
@@ -312,19 +395,25 @@ class Networks::Driver {
     for (Driven& network : networks_) trials = std::min(trials, enter_phase(network));
     std::vector<Job> jobs;
     for (const Driven& network : networks_) {
+      const bool goes_on = network.failure.empty();
       const std::uint64_t learned = network.learned_before + learning_trials;
       jobs.push_back({.network = jobs.size(),
                       .setting = &network.point->settings[network.phase],
                       .learning = learning,
                       .first_trial = learning ? learned : network.tested_before + other_trials_,
                       .first_number = learning ? learned : others_in_a_row_,
-                      .trials = static_cast<int>(trials)});
+                      .trials = goes_on ? static_cast<int>(trials) : 0});
     }
     simulations_->run(jobs);
     (learning ? learning_trials : other_trials_) += trials;
     others_in_a_row_ = learning ? 0 : others_in_a_row_ + trials;
-    for (const Job& job : jobs) {
-      language::check_no_fault(program_, job);
+    for (Job& job : jobs) {
+      if (const auto failure = language::failure_of(program_, job)) {
+        if (failure->kind != language::Failure::Kind::network)
+          throw std::runtime_error(in_network(job.network, failure->cause));
+        fail(job.network, failure->cause);
+      }
+      job.trials = static_cast<int>(trials);
       for (int result = 0; result < std::ssize(program_.results); ++result) {
         if (program_.results[result].rate_of != language::none) continue;
         std::ranges::copy(language::measured(program_, job, result),
@@ -343,6 +432,7 @@ class Networks::Driver {
   std::unique_ptr<language::Simulations> simulations_;
   std::map<std::string, std::vector<double>> changes_;  ///< Of parameters, for each network.
   std::int64_t other_trials_ = 0;
+  std::vector<std::size_t> newly_failed_;
   std::uint64_t others_in_a_row_ = 0;
   std::int64_t at_once_ = 1;  ///< Trials that take about a tenth of a second.
 };
@@ -353,18 +443,9 @@ Networks::Networks(Study study, const HardwareOptions& options)
 }
 
 Networks Networks::restored(std::string_view saved, const HardwareOptions& options) {
-  constexpr std::size_t start = saved_header.size() + 32;
-  if (!saved.starts_with(saved_header) || saved.size() < start ||
-      saved.substr(saved_header.size(), 32) != digest(saved.substr(start)))
-    throw InputError("the saved networks are damaged, or need a later version of Spikevote");
-  Unpacker unpacker(saved.substr(start));
-  std::string text;
-  Files files;
-  unpacker(text, files);
-  ReadOptions read;
-  for (auto& [name, contents] : files) read.files[usual_input_path(name)] = std::move(contents);
-  auto driver = std::make_unique<Driver>(parse_study(text, read), options);
-  driver->restore(unpacker);
+  SavedNetworks networks = SavedNetworks::from(saved);
+  auto driver = std::make_unique<Driver>(networks.study, options);
+  driver->restore(std::move(networks));
   return Networks(std::move(driver));
 }
 
@@ -382,6 +463,14 @@ std::map<std::string, Array> Networks::trial(std::int64_t count, bool learning,
                                              const std::function<bool()>& go_on) {
   return driver_->trial(count, learning, go_on);
 }
+std::vector<std::string> Networks::member_dimensions(const std::string& name) const {
+  return driver_->member_dimensions(name);
+}
+double Networks::scale_from(const std::string& name, const std::string& unit) const {
+  return driver_->scale_from(name, unit);
+}
+std::vector<std::string> Networks::failures() const { return driver_->failures(); }
+std::vector<std::string> Networks::take_warnings() { return driver_->take_warnings(); }
 std::string Networks::save() { return driver_->save(); }
 const Study& Networks::study() const { return driver_->study; }
 const Hardware& Networks::hardware() const { return driver_->hardware; }

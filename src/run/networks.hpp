@@ -21,11 +21,16 @@ class Networks {
   Networks& operator=(Networks&&) noexcept;
   ~Networks();
 
-  /// A variable, constant or parameter, such as "feed.w".
+  /// A variable, constant or parameter, such as "feed.w", in the unit that it was declared in.
   [[nodiscard]] Array get(const std::string& name);
 
-  /// Sets a `state` or a parameter. The values broadcast as in NumPy. If anything is wrong it
-  /// throws InputError, and changes nothing.
+  /// What results.nc calls the dimensions of its members.
+  [[nodiscard]] std::vector<std::string> member_dimensions(const std::string& name) const;
+  /// The factor that turns values in `unit` into its own. Throws InputError if there is none.
+  [[nodiscard]] double scale_from(const std::string& name, const std::string& unit) const;
+
+  /// Sets a `state` or a parameter, in that unit. The values broadcast as in NumPy. If anything is
+  /// wrong it throws InputError, and changes nothing.
   void set(const std::string& name, std::span<const double> values,
            std::span<const std::size_t> shape);
   void set(const std::string& name, double value) { set(name, {&value, 1}, {}); }
@@ -37,6 +42,12 @@ class Networks {
   /// carries on. If go_on() turns false it throws Interrupted, between two trials.
   std::map<std::string, Array> trial(std::int64_t count = 1, bool learning = true,
                                      const std::function<bool()>& go_on = {});
+
+  /// For each network, why it has failed, or nothing. A failed network runs no more trials, and its
+  /// measures are NaN.
+  [[nodiscard]] std::vector<std::string> failures() const;
+  /// A warning for the networks that have failed since the last call, unless they were abandoned.
+  std::vector<std::string> take_warnings();
 
   [[nodiscard]] std::string save();
 

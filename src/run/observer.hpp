@@ -3,6 +3,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include "store/lock.hpp"
 
 namespace spikevote {
 
@@ -21,6 +22,7 @@ struct Observer {
   std::function<bool(const Progress&)> progress = [](const Progress& /*now*/) { return true; };
   /// Called with true before the first progress, and with false after the last.
   std::function<void(bool)> simulating = [](bool /*begins*/) {};
+  Waiting waiting;  ///< For another process that writes in the folder.
 };
 
 /// The observer asked to stop. What was done is saved.

@@ -24,10 +24,12 @@ std::optional<PartEntry> find_network(const Study& study, Store& store, std::siz
                                                                               : std::nullopt;
 }
 
-PendingNetworks::PendingNetworks(const Study& study, Store& store, const Start& start, Shard shard)
+PendingNetworks::PendingNetworks(const Study& study, Store& store, const Start& start, Shard shard,
+                                 bool fail_alone)
     : study_(study),
       store_(store),
       start_(start),
+      fail_alone_(fail_alone),
       identities_(point_identities(study)),
       record_bytes_(study.survey.record_bytes(study.settings.blocks())) {
   const auto runs = static_cast<std::uint32_t>(study.settings.runs());
@@ -39,13 +41,18 @@ PendingNetworks::PendingNetworks(const Study& study, Store& store, const Start& 
       if (stored && stored->position == study.end()) continue;
       const bool resumable = stored && stored->has_state && stored->position < study.end();
       if (stored && !resumable) ++restarted_;
-      if (!plan) plan = study.point(point);
+      if (!plan) {
+        plan = study.point(point);
+        shares_.push_back({point});
+      }
       const auto [trials_before, work_before] =
           plan->effort_before(resumable ? stored->position : Position());
       const auto [trials, work] = plan->effort_before(study.end());
       networks_.push_back(point * runs + run);
       trials_ += trials - trials_before;
       work_ += work - work_before;
+      shares_.back().work += work - work_before;
+      ++shares_.back().networks;
     }
   }
 }
@@ -96,7 +103,8 @@ PendingNetworks::Taken PendingNetworks::take(const Engine& engine, std::size_t w
                   (history.state.empty() ? 0 : plan->state_bytes);
     const bool fits = engine_bytes + scratch_bytes <= engine.capacity() && host_bytes <= host_room;
     if (!fits && !batch.ids.empty()) break;
-    batch.networks.push_back({plan, id.run, std::move(history)});
+    batch.networks.push_back({plan, id.run, std::move(history), {}, fail_alone_});
+    batch.points.push_back(point);
     batch.ids.push_back(id);
   }
   return batch;

@@ -6,20 +6,11 @@
 #include <future>
 
 #include "run/protocol.hpp"
+#include "run/trial_timer.hpp"
 #include "store/pages.hpp"
 
 namespace spikevote {
 namespace {
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// Learns how much work for each network an engine does in about half a second. That is long enough
 /// to hide the cost of a call, and short enough to stop or save on time.
@@ -42,7 +33,8 @@ class Worker {
  public:
   Worker(const Study& study, PendingNetworks& pending, Store& store, Engine& engine,
          const std::atomic<bool>& stop)
-      : pending_(pending),
+      : study_(study),
+        pending_(pending),
         store_(store),
         engine_(engine),
         stop_(stop),
@@ -92,7 +84,12 @@ class Worker {
           {i, left, static_cast<std::int64_t>(std::min(affordable, static_cast<double>(left)))});
     }
     const Stopwatch call;
-    batch_->advance(orders);
+    try {
+      batch_->advance(orders);
+    } catch (const NetworkError& error) {
+      throw std::runtime_error(study_.in_network(taken_.points[error.network],
+                                                 taken_.ids[error.network].run, error.what()));
+    }
     const double seconds = call.seconds();
 
     double trials = 0;
@@ -160,6 +157,7 @@ class Worker {
     since_commit_ = {};
   }
 
+  const Study& study_;
   PendingNetworks& pending_;
   Store& store_;
   Engine& engine_;

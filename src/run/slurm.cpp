@@ -10,6 +10,8 @@
 #include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "run/estimate.hpp"
+#include "run/slurm_request.hpp"
 
 namespace spikevote {
 namespace {
@@ -98,7 +100,9 @@ std::string submit_job(const fs::path& script, const std::string& name, const Us
 /// script's argument is what it must add to a task's index.
 std::vector<std::string> submit_arrays(const fs::path& script,
                                        const std::vector<std::size_t>& shards, std::size_t count,
-                                       const UserOptions& user, const Observer& observer) {
+                                       const UserOptions& user,
+                                       const std::vector<std::string>& needs,
+                                       const Observer& observer) {
   const std::size_t highest = highest_array_index();
   std::map<std::size_t, std::vector<std::size_t>> by_offset;
   for (const std::size_t shard : shards)
@@ -106,7 +110,8 @@ std::vector<std::string> submit_arrays(const fs::path& script,
 
   std::vector<std::string> jobs;
   for (const auto& [offset, own] : by_offset) {
-    std::vector<std::string> words{"--array=" + ranges_text(own, offset) + user.task_limit};
+    std::vector<std::string> words = needs;
+    words.push_back("--array=" + ranges_text(own, offset) + user.task_limit);
     // A limit counts the tasks of one array, so under a limit the arrays take turns.
     if (!user.task_limit.empty() && !jobs.empty())
       words.push_back("--dependency=afterany:" + jobs.back());
@@ -124,6 +129,16 @@ std::string job_command(const fs::path& program, std::vector<std::string> words,
   return shell_line(words);
 }
 
+/// The needs of one shard. Without a GPU on this machine, its CPU gives a bound.
+Estimate estimate_shard(const PreparedStudy& prepared, RunOptions options, Shard shard, int cores) {
+  HardwareOptions& hardware = options.hardware;
+  hardware.threads = std::min(hardware.threads > 0 ? hardware.threads : cores, host_threads());
+  if (hardware.backend == "cuda") hardware.backend = "auto";
+  hardware.devices.clear();
+  options.overwrite = false;
+  return {prepared, options, shard};
+}
+
 }  // namespace
 
 void submit(Study study, const RunOptions& run_options, const SubmitOptions& options,
@@ -136,7 +151,7 @@ void submit(Study study, const RunOptions& run_options, const SubmitOptions& opt
   for (const std::string& warning : prepared.study.warnings) observer.warn(warning);
   const fs::path folder = fs::absolute(run_options.folder);
   {
-    Folder claimed(folder);  // Only until the shards want it.
+    Folder claimed(folder, observer.waiting);  // Only until the shards want it.
     for (const std::string& warning :
          claimed.claim(prepared.study, run_options.overwrite, Shard{0, options.shards}))
       observer.warn(warning);
@@ -146,7 +161,26 @@ void submit(Study study, const RunOptions& run_options, const SubmitOptions& opt
   Store store(Folder(folder).parts(), Store::Access::read, prepared.study.settings.blocks());
   const auto shards = unfinished_shards(prepared.study, store, options.shards);
   const UserOptions user(options.sbatch_arguments);
-  std::vector<std::string> wait;
+  const SlurmRequest request(options.sbatch_arguments);
+  std::vector<std::string> for_shards;
+  std::vector<std::string> for_merge;
+  try {
+    const Estimate needs =
+        estimate_shard(prepared, run_options, {shards.empty() ? 1 : shards.back(), options.shards},
+                       request.cores());
+    for_shards = request.options_for(needs.most_seconds, needs.host_bytes);
+    for_merge = request.options_for(needs.output_seconds, needs.host_bytes);
+    if (!shards.empty()) {
+      observer.note(fmt::format("a shard's time: {}\na shard's memory: {}", needs.time_text(),
+                                needs.memory_text()));
+      if (!for_shards.empty())
+        observer.note(fmt::format("asking Slurm for {}", fmt::join(for_shards, " ")));
+    }
+  } catch (const InputError& error) {
+    observer.warn(fmt::format(
+        "this machine can't estimate the jobs' time and memory, so none is asked for: {}",
+        error.what()));
+  }
   if (!shards.empty()) {
     const std::string command =
         job_command(options.program,
@@ -154,14 +188,15 @@ void submit(Study study, const RunOptions& run_options, const SubmitOptions& opt
                     options.run_arguments) +
         fmt::format(" --shard \"$((SLURM_ARRAY_TASK_ID + ${{1:-0}}))\"/{}", options.shards);
     const auto jobs = submit_arrays(write_job_script(Folder(folder), "shard", command), shards,
-                                    options.shards, user, observer);
+                                    options.shards, user, for_shards, observer);
     // Whatever becomes of the shards, the merge runs, and its log names any that are missing.
-    wait = {fmt::format("--dependency=afterany:{}", fmt::join(jobs, ":"))};
+    for_merge.push_back(fmt::format("--dependency=afterany:{}", fmt::join(jobs, ":")));
   }
   const fs::path merge = write_job_script(
       Folder(folder), "merge",
       job_command(options.program, {"merge", folder.string()}, options.merge_arguments));
-  observer.note(fmt::format("submitted job {}: the merge", submit_job(merge, "merge", user, wait)));
+  observer.note(
+      fmt::format("submitted job {}: the merge", submit_job(merge, "merge", user, for_merge)));
 }
 
 }  // namespace spikevote

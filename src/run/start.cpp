@@ -33,7 +33,7 @@ Origin origin_of(const Study& source) {
     for (const Condition& condition : axis.conditions) labels.push_back(to_text(condition.label));
   }
   for (std::size_t point = 0; point < source.points(); ++point)
-    origin.sizes.push_back(source.point(point)->state_sizes);
+    origin.sizes.push_back(source.point(point)->state_sizes());
   return origin;
 }
 
@@ -77,9 +77,35 @@ std::size_t matching_point(const Origin& origin, const Study& study, std::size_t
       throw InputError(fmt::format("they have no point with {} = {}", origin.axes[a], label));
     match = match * labels.size() + (found - labels.begin());
   }
-  if (origin.sizes[match] != study.point(point)->state_sizes)
-    throw InputError(fmt::format("their network has other sizes, at {}", study.describe(point)));
+  if (const std::string misfit = study.point(point)->misfit(origin.sizes[match]); !misfit.empty())
+    throw InputError(fmt::format("their network {}, at {}", misfit, study.describe(point)));
   return match;
+}
+
+/// The networks' first values come from the origin, so an axis over them must choose among its
+/// points.
+void check_axes_have_effect(const Origin& origin, const Study& study) {
+  const auto is_chosen = [&](const std::string& name) {
+    return std::ranges::count(origin.axes, name) > 0 &&
+           std::ranges::none_of(
+               study.settings.names("start.point"), [&](const std::string& stated) {
+                 return bare(stated.substr(0, stated.find('=', name.size()))) == name;
+               });
+  };
+  const auto point = study.point(0);
+  for (const Axis& axis : study.axes) {
+    if (axis.conditions.size() < 2 || is_chosen(axis.name)) continue;
+    for (const Condition& condition : axis.conditions) {
+      for (const Assignment& change : condition.assignments) {
+        const std::string key(split_phase(change.key).second);
+        if (point->effect_of(key) != Effect::first_values || is_chosen(key)) continue;
+        throw InputError(fmt::format(
+            "\"{}\" only gives first values, which the start replaces, so sweeping it would give "
+            "equal points. Sweep it in the study that this one starts from",
+            key));
+      }
+    }
+  }
 }
 
 /// The `start.digest` of the study in the folder, if there is one.
@@ -116,6 +142,7 @@ Start::Start(Study& study, const InitialWeights& weights, const std::filesystem:
     if (!origin_.scope.points.empty()) {
       if (study.settings.names("start.point").size() > origin_.axes.size())
         throw InputError("\"start.point\" names more axes than they have");
+      if (!study.is_stored) check_axes_have_effect(origin_, study);
       for (std::size_t point = matches_.size(); point < study.points(); ++point)
         matches_.push_back(matching_point(origin_, study, point));
     }
@@ -149,7 +176,7 @@ void Start::take_weights(const Study& study, const InitialWeights& weights) {
   const bool by_point = matrices > runs_;
   const std::size_t runs = std::min<std::size_t>(matrices, runs_);
   origin_ = by_point ? origin_of(study)
-                     : Origin{.scope = {.points = {""}}, .sizes = {study.point(0)->state_sizes}};
+                     : Origin{.scope = {.points = {""}}, .sizes = {study.point(0)->state_sizes()}};
   origin_.digest =
       digest({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
   origin_.scope.runs = matrices == 1 ? 0 : static_cast<int>(runs);
@@ -271,6 +298,8 @@ History Start::history(std::size_t point, std::uint32_t run) const {
     throw std::runtime_error(context_ + ": what this study started from is no longer there");
   return {.test_trial = end->test_trial,
           .learning_trial = end->learning_trial,
+          .failed_block = end->has_failed() ? 0 : -1,
+          .failure = end->failure,
           .state = std::move(end->state)};
 }
 

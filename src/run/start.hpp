@@ -36,6 +36,9 @@ class Start {
 
   [[nodiscard]] bool has_weights() const { return !origin_.digest.empty(); }
   [[nodiscard]] History history(std::size_t point, std::uint32_t run) const;
+  /// The network that this one starts from, and the blocks that it had learned for.
+  [[nodiscard]] NetworkId source_of(std::size_t point, std::uint32_t run) const;
+  [[nodiscard]] int blocks() const { return origin_.scope.blocks; }
   /// The point's start, as `start.point` takes it.
   [[nodiscard]] std::vector<std::string> names(std::size_t point) const;
 
@@ -43,7 +46,7 @@ class Start {
   void take_weights(const Study& study, const InitialWeights& weights);
   void open_source(Study& study, const std::string& begun_with, const Folder& folder);
   bool open_copy(const Folder& folder, const std::string& digest);
-  [[nodiscard]] NetworkId source_of(std::size_t point, std::uint32_t run) const;
+
   /// Null if no store has that network's weights.
   [[nodiscard]] Store* holder_of(const NetworkId& network) const;
 

@@ -55,6 +55,17 @@ void remove_parts(const fs::path& folder) {
 
 }  // namespace
 
+InputError earlier_numerics(const Study& stored, const fs::path& folder) {
+  return InputError{fmt::format(
+      "{0} was computed under numerics {1}, and this version computes numerics {2}. Old and new "
+      "numbers never mix in one folder. It can still be read and plotted. To compute:\n"
+      "  run the study into another folder, with --out;\n"
+      "  or go on from its networks there, with start.results = {3};\n"
+      "  or replace it, with --overwrite.",
+      folder.string(), stored.settings.integer("numerics.version"),
+      to_text(stored.keys().known("numerics.version").fallback), toml_string(folder.string()))};
+}
+
 bool is_drawing(const std::string& name) {
   return name.starts_with("figures/") || name.starts_with("report");
 }
@@ -73,7 +84,7 @@ void Folder::check_has_study() const {
 
 Study Folder::study(const std::vector<std::string>& overrides) const {
   check_has_study();
-  Study stored = read_study(study_file(), {.overrides = overrides});
+  Study stored = read_study(study_file(), {.overrides = overrides, .is_stored = true});
   std::getline(std::ifstream(parts() / "name.txt"), stored.name);
   return stored;
 }
@@ -156,17 +167,19 @@ void Folder::check_free_for(const Study& wanted, bool overwrite) const {
   check_no_clash(wanted);
   if (overwrite || !fs::exists(study_file())) return;
 
-  std::vector<std::string> found;
+  std::optional<Study> stored;
   try {
-    const Study stored = study();
-    if (admits(Scope::of(wanted), Scope::of(stored))) return;
-    found = differences(stored, wanted);
+    stored = study();
   } catch (const InputError& error) {
     throw folder_refusal(path_, fmt::format("holds a study that can't be read: {}", error.what()),
                          true);
   }
-  throw folder_refusal(
-      path_, fmt::format("holds a different study:\n  {}", fmt::join(found, "\n  ")), true);
+  if (admits(Scope::of(wanted), Scope::of(*stored))) return;
+  if (stored->has_earlier_numerics()) throw earlier_numerics(*stored, path_);
+  throw folder_refusal(path_,
+                       fmt::format("holds a different study:\n  {}",
+                                   fmt::join(differences(*stored, wanted), "\n  ")),
+                       true);
 }
 
 std::vector<std::string> Folder::claim(const Study& wanted, bool overwrite,
@@ -197,6 +210,7 @@ std::vector<std::string> Folder::claim(const Study& wanted, bool overwrite,
                     "while this one runs",
                     path_.string()));
   }
+  if (overwrite) set_confirmation_aside();
   if (shard) write_file(parts() / "shards.txt", fmt::format("{}\n", shard->count));
   store_study(wanted);
   return warnings;
@@ -268,7 +282,6 @@ std::vector<std::string> Folder::complete(const Study& study, const fs::path& dr
   const InputPaths inputs = input_paths(study);
   Ledger written = ledger();
   written.remove_if([&](const std::string& name) {
-    if (name.starts_with("confirmation")) return !written.is_current(name);
     return name.starts_with("inputs/") &&
            std::ranges::count(inputs, name, &InputPaths::value_type::second) == 0;
   });
@@ -279,6 +292,28 @@ std::vector<std::string> Folder::complete(const Study& study, const fs::path& dr
       remove_parts(folder);
   }
   return warnings;
+}
+
+void Folder::set_confirmation_aside() const {
+  const fs::path latest = path_ / "confirmation.csv";
+  if (!fs::exists(latest) || !ledger().is_free("confirmation.csv")) return;
+  int number = 1;
+  const auto aside = [&] { return path_ / fmt::format("confirmation-earlier-{}.csv", number); };
+  while (fs::exists(fs::symlink_status(aside()))) ++number;
+  fs::rename(latest, aside());
+}
+
+fs::path Folder::store_confirmation(std::string_view table) const {
+  const Lock lock = lock_outputs();
+  const fs::path latest = path_ / "confirmation.csv";
+  if (fs::is_regular_file(latest) && file_digest(latest) != digest(table)) set_confirmation_aside();
+  // Beside a user's own file of that name, each table takes a new one.
+  std::string name = "confirmation.csv";
+  for (int number = 2; fs::exists(path_ / name) && file_digest(path_ / name) != digest(table);
+       ++number)
+    name = fmt::format("confirmation-{}.csv", number);
+  ledger().write(name, table);
+  return path_ / name;
 }
 
 void Folder::remove_stale_figures() const {
@@ -293,7 +328,9 @@ void Folder::join() {
   locks_.emplace_back(parts() / "use.lock", Lock::shared);
 }
 
-Lock Folder::lock_outputs() const { return {parts() / "outputs.lock", Lock::sole_waiting}; }
+Lock Folder::lock_outputs() const {
+  return {parts() / "outputs.lock", Lock::sole_waiting, waiting_};
+}
 
 std::size_t Folder::shard_count() const {
   std::size_t count = 0;

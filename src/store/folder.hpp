@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "core/error.hpp"
 #include "store/identity.hpp"
 #include "store/ledger.hpp"
 #include "store/lock.hpp"
@@ -26,7 +27,8 @@ inline constexpr const char* origin_note = "origin.note";
 /// A study's results folder.
 class Folder {
  public:
-  explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
+  explicit Folder(std::filesystem::path path, Waiting waiting = {})
+      : path_(std::move(path)), waiting_(std::move(waiting)) {}
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path study_file() const { return path_ / "study.toml"; }
@@ -57,6 +59,9 @@ class Folder {
   [[nodiscard]] std::vector<std::string> place_tables(const std::filesystem::path& drafts) const;
   void remove_stale_figures() const;
 
+  /// Writes confirmation.csv, and returns its path. An earlier one is kept under another name.
+  [[nodiscard]] std::filesystem::path store_confirmation(std::string_view table) const;
+
   /// Hold lock_outputs() to change it.
   [[nodiscard]] Ledger ledger() const;
   [[nodiscard]] InputPaths input_paths(const Study& study) const;
@@ -78,11 +83,16 @@ class Folder {
   [[nodiscard]] bool admits(const Scope& wanted, const Scope& stored) const;
   void adopt_documented_outputs(Ledger& ledger) const;
   [[nodiscard]] std::vector<std::string> arrange_parts(const Scope& wanted, bool overwrite) const;
+  void set_confirmation_aside() const;
   void store_study(const Study& wanted) const;
 
   std::filesystem::path path_;
+  Waiting waiting_;
   std::list<Lock> locks_;
 };
+
+/// The refusal to add to results that were computed under an earlier numerics version.
+InputError earlier_numerics(const Study& stored, const std::filesystem::path& folder);
 
 /// Whether a name in the ledger is a figure's or the report's.
 bool is_drawing(const std::string& name);

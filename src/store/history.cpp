@@ -17,7 +17,7 @@ namespace {
 template <class Archive, MaybeConst<History> T>
 void all_but_state(Archive& archive, T& history) {
   archive(history.position.block, history.position.step, history.position.done, history.test_trial,
-          history.learning_trial, history.non_finite_block, history.backend, history.measures,
+          history.learning_trial, history.failed_block, history.backend, history.measures,
           history.sums, history.records);
 }
 
@@ -41,7 +41,7 @@ State state_of_format_1(Unpacker& unpacker) {
 std::string serialise(const History& history) {
   Packer packer;
   all_but_state(packer, history);
-  packer(history.state.floats, history.state.doubles);
+  packer(history.state.floats, history.state.doubles, history.failure);
   return std::move(packer.bytes);
 }
 
@@ -54,6 +54,7 @@ History deserialise(std::string_view bytes, std::uint32_t format) {
   } else {
     unpacker(history.state.floats, history.state.doubles);
   }
+  if (format > 2) unpacker(history.failure);
   return history;
 }
 

@@ -1,46 +1,40 @@
 #pragma once
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <filesystem>
-#include <system_error>
+#include <functional>
+#include <string>
 
 namespace spikevote {
 
-/// An advisory lock on a file. The system frees it however the process ends. On a file system
-/// without locks it holds nothing.
+/// Called again and again while a lock is awaited: once with a notice, and otherwise with no text.
+/// It can end the wait by throwing.
+using Waiting = std::function<void(const std::string& notice)>;
+
+/// An advisory lock on a file. The system frees it however the process ends, and a forked child
+/// has no share in it. On a file system without locks it holds nothing.
 class Lock {
  public:
-  static constexpr int sole = LOCK_EX | LOCK_NB;
-  static constexpr int shared = LOCK_SH | LOCK_NB;
-  static constexpr int sole_waiting = LOCK_EX;
+  enum Kind : std::uint8_t { sole, shared, sole_waiting };
 
-  Lock(const std::filesystem::path& path, int kind)
-      : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-    if (descriptor_ >= 0 && flock(descriptor_, kind) == 0) return;
-    const int cause = errno;
-    const std::string folder = path.parent_path().parent_path().string();
-    if (descriptor_ < 0)
-      throw std::system_error(cause, std::generic_category(), "can't write to " + folder);
-    if (cause == ENOSYS || cause == ENOLCK || cause == EOPNOTSUPP) {
-      holds_ = false;
-      return;
-    }
-    close(descriptor_);
-    if (cause == EWOULDBLOCK)
-      throw std::runtime_error(folder + " is in use by another Spikevote process");
-    throw std::system_error(cause, std::generic_category(), "can't lock " + folder);
-  }
+  Lock(const std::filesystem::path& path, Kind kind, const Waiting& waiting = {});
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
-  ~Lock() { close(descriptor_); }
+  ~Lock() = default;
 
   [[nodiscard]] bool holds() const { return holds_; }
 
  private:
-  int descriptor_;
+  /// An open file that a forked child closes at once.
+  struct Descriptor {
+    explicit Descriptor(const std::filesystem::path& path);
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor();
+
+    int number = -1;
+  };
+
+  Descriptor file_;
   bool holds_ = true;
 };
 

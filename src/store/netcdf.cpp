@@ -210,8 +210,11 @@ class NetcdfSink final : public DatasetSink {
       const Handle properties = creation_properties(H5P_FILE_CREATE);
       checked(
           H5Pset_link_creation_order(properties, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+      // No other process knows the draft, and some file systems have no locks.
+      const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+      checked(H5Pset_file_locking(access, false, true));
       const hid_t file =
-          file_.emplace(H5Fcreate(draft_.draft().c_str(), H5F_ACC_TRUNC, properties, H5P_DEFAULT));
+          file_.emplace(H5Fcreate(draft_.draft().c_str(), H5F_ACC_TRUNC, properties, access));
       for (const auto& attribute : schema.attributes) {
         std::visit([&](const auto& value) { set_attribute(file, attribute.first, value); },
                    attribute.second);

@@ -10,7 +10,7 @@
 
 namespace spikevote {
 
-inline constexpr std::uint32_t part_format = 2;
+inline constexpr std::uint32_t part_format = 3;
 
 struct NetworkId {
   std::string point;  ///< A hash of all that decides the point's results. See point_identity().

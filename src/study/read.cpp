@@ -40,6 +40,7 @@ class Reader {
   Study read(const std::vector<Layer>& layers, std::string name) {
     choose_model(layers);
     study_.name = std::move(name);
+    study_.is_stored = options_.is_stored;
     for (const Layer& layer : layers) add_layer(layer.table, layer.folder);
     for (const std::string& text : overrides_) add_override(text);
     read_default_files();
@@ -56,7 +57,9 @@ class Reader {
     std::string given;
     std::string origin;
     bool names_axis = false;
+    int numerics = language::numerics_version;
     for (const auto& [table, folder] : layers) {
+      if (options_.is_stored) numerics = table["numerics"]["version"].value_or(numerics);
       names_axis = names_axis || table["sweep"]["model"].is_array_of_tables();
       const toml::node* model = table.get("model");
       if (model == nullptr) continue;
@@ -79,7 +82,7 @@ class Reader {
     const fs::path path = folder_ / given;
     const auto read = [&] {
       const std::string text = contents_of(given, language::most::text_bytes);
-      study_ = Study(model_family(language::read_model(path.string(), text)));
+      study_ = Study(model_family(language::read_model(path.string(), text), numerics));
       study_.model = keep_file(path, text);
     };
     origin.starts_with(path.string() + ":") ? read() : at(origin, read);
@@ -366,7 +369,7 @@ Study parse_study(std::string_view text, const ReadOptions& options) {
 }
 
 Study restated(const Study& study, std::vector<std::string> overrides) {
-  ReadOptions options{.overrides = std::move(overrides)};
+  ReadOptions options{.overrides = std::move(overrides), .is_stored = study.is_stored};
   for (const auto& [name, contents] : study.files) options.files[usual_input_path(name)] = contents;
   Study again = parse_study(to_toml(study), options);
   again.name = study.name;

@@ -97,6 +97,10 @@ std::string Study::describe(std::size_t point) const {
   return axes.empty() ? "the only point" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string Study::in_network(std::size_t point, std::size_t run, std::string_view message) const {
+  return fmt::format("in run {} at {}:\n{}", run, describe(point), message);
+}
+
 std::vector<Phase> Study::phases(std::size_t point) const {
   std::vector<Phase> all{{parameters, settings.blocks()}};
   std::vector<const Assignment*> later;

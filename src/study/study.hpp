@@ -47,6 +47,13 @@ struct Study {
 
   [[nodiscard]] StudyKeys keys() const { return {parameters.table(), settings.table()}; }
   [[nodiscard]] Position end() const { return Position::after_test(settings.blocks()); }
+  [[nodiscard]] bool has_earlier_numerics() const {
+    return !settings.is_default("numerics.version");
+  }
+  /// Only a reward has one by default.
+  [[nodiscard]] bool has_criterion() const {
+    return survey.score == "reward" || origins.contains("analysis.criterion");
+  }
   [[nodiscard]] std::size_t points() const;
   [[nodiscard]] std::size_t networks() const { return points() * settings.runs(); }
   /// The point's position on each axis. The first axis is slowest.
@@ -54,9 +61,10 @@ struct Study {
   [[nodiscard]] std::size_t point_at(const std::vector<std::size_t>& positions) const;
   /// Such as "learning.rate = 0.01, network = bump".
   [[nodiscard]] std::string describe(std::size_t point) const;
+  /// A message, with the point and the run that it is about.
+  [[nodiscard]] std::string in_network(std::size_t point, std::size_t run,
+                                       std::string_view message) const;
   [[nodiscard]] std::vector<Phase> phases(std::size_t point) const;
-  /// The name that phases() was released under.
-  [[nodiscard]] std::vector<Phase> stages(std::size_t point) const { return phases(point); }
   [[nodiscard]] std::shared_ptr<const Point> point(std::size_t index) const {
     return family->point(phases(index), settings, files);
   }
@@ -81,11 +89,14 @@ struct Study {
   Files files;
   Survey survey;
   std::vector<std::string> warnings;
+
+  /// It describes stored results. Then it keeps its numerics version, and is read even if this
+  /// version would refuse to run it.
+  bool is_stored = false;
+  std::string objection;  ///< That refusal.
 };
 
 /// The text without the spaces or the quotes around it.
 std::string_view bare(std::string_view text);
-
-using Stage = Phase;  ///< The name that it was released under.
 
 }  // namespace spikevote

@@ -112,13 +112,30 @@ void find_baseline(Study& study) {
                          "name or as axis=value");
 }
 
+/// A stored study's own file can be run again, into another folder, under today's numerics.
+void check_numerics(Study& study) {
+  if (!study.has_earlier_numerics()) return;
+  const std::int64_t stated = study.settings.integer("numerics.version");
+  const auto current = std::get<std::int64_t>(study.keys().known("numerics.version").fallback);
+  study.settings.require(stated < current, {"numerics.version"},
+                         fmt::format("this version of Spikevote has only numerics {}", current));
+  if (study.is_stored) return;
+  study.settings.set("numerics.version", current);
+  study.warnings.push_back(fmt::format(
+      "{}: this study was written for numerics {}, and runs under numerics {}, so its numbers will "
+      "differ. CHANGELOG.md says how",
+      study.origins["numerics.version"], stated, current));
+}
+
+void object(Study& study, const std::string& objection) {
+  if (!study.is_stored) throw LocatedError(objection);
+  if (study.objection.empty()) study.objection = objection;
+}
+
 void check_settings(const Study& study) {
   const Settings& settings = study.settings;
   settings.require(settings.integer("format") <= study_format, {"format"},
                    fmt::format("this version of Spikevote reads formats up to {}", study_format));
-  settings.require(settings.is_default("numerics.version"), {"numerics.version"},
-                   "this version of Spikevote has only numerics " +
-                       to_text(study.keys().known("numerics.version").fallback));
   check_plot_settings(study);
 }
 
@@ -142,18 +159,19 @@ class PointChecker {
         survey_(study.survey),
         surveyor_(study.family->surveyor(study.settings)),
         tracks_(study.settings) {
-    for (const auto& [key, origin] : study.origins) note_setting(key, origin);
     for (const Axis& axis : study.axes) {
-      for_each_assignment(
-          axis, [&](const Assignment& change) { note_setting(change.key, change.origin); });
+      for_each_assignment(axis, [&](const Assignment& change) {
+        note_setting(change.key, change.origin, axis.conditions.size() > 1);
+      });
     }
+    for (const auto& [key, origin] : study.origins) note_setting(key, origin, false);
   }
 
   void add(std::size_t index) {
     const auto point = study_.point(index);
     surveyor_->add(*point);
     tracks_.add(*point);
-    survey_.shapes.try_emplace(point->sizes, point);
+    survey_.shapes.try_emplace(point->sizes + point->shape, point);
     const auto [trials, work] = point->effort_before(study_.end());
     survey_.trials += trials;
     survey_.work += work;
@@ -161,37 +179,58 @@ class PointChecker {
     survey_.learning_trials = std::max<std::size_t>(
         survey_.learning_trials, point->learning_trials_before(study_.settings.blocks()));
 
-    std::erase_if(unused_, [&](const auto& entry) { return point->uses(entry.first); });
-    for (const auto& [key, text] : point->doubts) {
+    for (auto entry = idle_.begin(); entry != idle_.end();) {
+      const auto [phase, name] = split_phase(entry->first);
+      const Effect effect = point->effect_of(name);
+      if (effect == Effect::first_values) entry->second.is_first_value = true;
+      const bool counts = effect == Effect::any || (effect == Effect::first_values && phase <= 1);
+      entry = counts ? idle_.erase(entry) : std::next(entry);
+    }
+    for (const auto& [key, text, is_objection] : point->doubts) {
       if (!doubted_.insert(key.empty() ? text : key).second) continue;
-      study_.warnings.push_back(key.empty() ? text : origin_at(study_, index, {key}) + ": " + text);
+      const std::string located =
+          key.empty() ? text : origin_at(study_, index, {key}) + ": " + text;
+      is_objection ? object(study_, located) : study_.warnings.push_back(located);
     }
   }
 
   void finish() {
     surveyor_->finish(survey_);
     tracks_.finish(survey_);
-    for (const auto& [key, origin] : unused_) {
-      study_.warnings.push_back(
-          fmt::format("{}: \"{}\" has no effect: no point uses its rule or task", origin, key));
+    std::ranges::copy(survey_.warnings, std::back_inserter(study_.warnings));
+    for (const auto& [key, idle] : idle_) {
+      const char* unread = study_.model.empty() ? "no point uses its rule or task"
+                                                : "nothing that the model does depends on it";
+      const std::string text = fmt::format(
+          "{}: \"{}\" has no effect: {}", idle.origin, key,
+          idle.is_first_value ? "it only gives first values, which a later phase doesn't set again"
+                              : unread);
+      idle.is_swept ? object(study_, text + ". Sweeping it would give equal points")
+                    : study_.warnings.push_back(text);
     }
   }
 
  private:
+  /// A key that the study sets, and that has had no effect at any point so far.
+  struct Idle {
+    std::string origin;
+    bool is_swept;
+    bool is_first_value = false;
+  };
+
   /// A stored study and a preset spell defaults out, and those deserve no warning.
-  void note_setting(const std::string& key, const std::string& origin) {
+  void note_setting(const std::string& key, const std::string& origin, bool is_swept) {
     const auto [phase, name] = split_phase(key);
     if (study_.keys().network.find(name) == nullptr) return;
-    const bool swept =
-        std::ranges::any_of(study_.axes, [&](const Axis& axis) { return axis.sets(key); });
-    if (phase != 0 || swept || !study_.parameters.is_default(name)) unused_.emplace(name, origin);
+    if (phase != 0 || is_swept || !study_.parameters.is_default(name))
+      idle_.try_emplace(key, Idle{origin, is_swept});
   }
 
   Study& study_;
   Survey& survey_;
   std::unique_ptr<Surveyor> surveyor_;
   TrackSurveyor tracks_;
-  std::map<std::string, std::string> unused_;
+  std::map<std::string, Idle> idle_;
   std::set<std::string> doubted_;
 };
 
@@ -214,6 +253,7 @@ void validate(Study& study) {
     for (point = 0; *point < study.points(); ++*point) checker.add(*point);
     point.reset();
     checker.finish();
+    check_numerics(study);
     check_settings(study);
     choose_score(study);
     find_baseline(study);

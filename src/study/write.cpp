@@ -62,6 +62,8 @@ std::string tables(const Study& study, const PathOf& path_of, Listing listing) {
       if (listing == Listing::changes &&
           (values->is_default(key.name) || key.name.starts_with("plot.")))
         continue;
+      if (listing == Listing::all && key.name == "analysis.criterion" && !study.has_criterion())
+        continue;
       const std::size_t dot = key.name.rfind('.');
       const std::string table = dot == std::string::npos ? "" : key.name.substr(0, dot);
       auto body = std::ranges::find(bodies, table, &decltype(bodies)::value_type::first);

@@ -9,19 +9,19 @@ from scipy import stats
 
 # The cost is least where `guess` meets `goal`.
 BOWL = """\
-shared task:
+shared agent:
     parameter goal = 1
     parameter guess = 0
     parameter least = 0
     constant luck = normal()
     trial state noise = 0
 step 1 ms:
-    task:
+    agent:
         noise = 0.3 * normal() * goal + 4 / (1 + trial_number)
 trial:
     run 1 ms
     measure other = 1
-    measure cost = task.least + (task.guess - task.goal)**2 + task.luck + task.noise
+    measure cost = agent.least + (agent.guess - agent.goal)**2 + agent.luck + agent.noise
 """
 STUDY = """
 model = "bowl.model"
@@ -30,11 +30,11 @@ protocol = { blocks = 3, learning_trials = 4, test_trials = 0 }
 analysis = { score = "cost", less_is_better = true, criterion = 1 }
 [sweep]
 rule = [
-  { name = "a", task.goal = 1 },
-  { name = "=b", task.goal = 2, task.least = 0.5 },
-  { name = "c", task.goal = 3, task.least = 0.05 },
+  { name = "a", agent.goal = 1 },
+  { name = "=b", agent.goal = 2, agent.least = 0.5 },
+  { name = "c", agent.goal = 3, agent.least = 0.05 },
 ]
-task.guess = [0, 1, 2, 3]
+agent.guess = [0, 1, 2, 3]
 """
 
 
@@ -67,7 +67,7 @@ def check_tests(rows, pairs):
 def test_the_score_decides_the_summaries_and_the_best_point():
     output = run(STUDY + "[plot]\nbest = 1").stdout
     found = results()
-    best = found.final_cost.mean("run").stack(point=["rule", "task_guess"]).idxmin().item()
+    best = found.final_cost.mean("run").stack(point=["rule", "agent_guess"]).idxmin().item()
     assert output.splitlines()[2].split()[:2] == [best[0], str(int(best[1]))]
     assert (found.final_cost == found.cost.isel(block=-1)).all()
     np.testing.assert_allclose(found.cost_area, found.cost.mean("block"))
@@ -98,8 +98,8 @@ def test_one_command_tests_each_condition_at_its_best_on_a_fresh_seed():
         ("a", "c"),
         ("'=b", "c"),
     ]
-    assert rows[0]["second_point"] == "rule = =b, task.guess = 2" and rows[0]["seed"] == "2"
-    assert "(Holm, 3 tests). Better: a." in output
+    assert rows[0]["second_point"] == "rule = =b, agent.guess = 2" and rows[0]["seed"] == "2"
+    assert "(Holm, 3 tests). Better: a (lower cost)." in output
 
     run(STUDY, "--set=seed=2", "--set=runs=20", out="fresh")
     a, b, c = (results("fresh").final_cost.values[k, k + 1] for k in range(3))

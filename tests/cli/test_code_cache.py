@@ -27,7 +27,7 @@ def compilations():
 
 def test_only_new_sizes_are_compiled_again():
     run(NET_STUDY + "sweep.links.gain = [0, 1]\nsweep.trial.dt_ms = [1, 0.1]", CPU)
-    assert compilations() == 3  # For making a network, for learning and for tests.
+    assert compilations() == 4  # The probe, making a network, learning and tests.
     run(NET_STUDY + "links.share = 0.9\nseed = 5", CPU, out="second")
     assert compilations() == 0
     run(NET_STUDY + "sweep.cells.cells = [12, 13]", CPU, out="third")
@@ -36,17 +36,17 @@ def test_only_new_sizes_are_compiled_again():
 
 def test_a_damaged_shared_or_unwritable_cache(monkeypatch):
     run(NET_STUDY, CPU, out="sound")
-    empty, cut, flipped = sorted(Path("cache/code").iterdir())
+    empty, cut, flipped, _ = sorted(Path("cache/code").iterdir())
     empty.write_bytes(b"")
     cut.write_bytes(cut.read_bytes()[:-100])
     flipped.write_bytes(
         flipped.read_bytes()[:2000] + bytes(500 * [85]) + flipped.read_bytes()[2500:]
     )
     run(NET_STUDY, CPU, out="damaged")
-    assert compilations() == 6
+    assert compilations() == 4 + 3
     Path("cache/code").chmod(0o777)
     run(NET_STUDY, CPU, out="shared")
-    assert compilations() == 3
+    assert compilations() == 4
     monkeypatch.setenv("SPIKEVOTE_CACHE", "/proc/spikevote")
     run(NET_STUDY, CPU, out="unwritable")
     for folder in ("damaged", "shared", "unwritable"):
@@ -60,7 +60,7 @@ def test_sixteen_shards_start_at_once_on_a_cold_cache():
     assert [shard.wait() for shard in shards] == [0] * 16
     spikevote("merge", "out", "--no-plots")
     assert_same_bits("out", "whole")
-    assert len(list(Path("cache/code").iterdir())) == 3
+    assert len(list(Path("cache/code").iterdir())) == 4
 
 
 def test_without_a_compiler_the_interpreter_runs_and_says_what_to_install():
@@ -69,3 +69,26 @@ def test_without_a_compiler_the_interpreter_runs_and_says_what_to_install():
     assert "Install g++" in message and "interpreter" in message
     run(NET_STUDY, CPU, out="compiled")
     assert_same_bits("out", "compiled")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_used"),
+    [
+        ("c++ -Ofast -ffast-math -ffp-contract=fast", True),
+        ("./reckless", False),  # Its own flags come last.
+        ("c++ -Dspread=missing -Dexp=1", False),
+    ],
+)
+def test_no_compiler_changes_a_result(command, is_used, monkeypatch):
+    Path("reckless").write_text('#!/bin/sh\nexec c++ "$@" -ffast-math\n')
+    Path("reckless").chmod(0o755)
+    run(NET_STUDY, "--backend=reference", out="right")
+    monkeypatch.setenv("CXX", command)
+    assert ("is not used" not in run(NET_STUDY, CPU).stderr) == is_used
+    assert_same_bits("out", "right")
+
+
+def test_a_misspelt_compiler_is_an_error(monkeypatch):
+    monkeypatch.setenv("CXX", "g+++")
+    assert 'CXX is "g+++"' in run(NET_STUDY, CPU, status=2).stderr
+    assert not Path("out").exists()

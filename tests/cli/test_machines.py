@@ -1,11 +1,15 @@
 """Machines with tight limits, old drivers and odd file systems."""
 
+import errno
+import fcntl
 import os
 import resource
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from command import ROOT, TINY, assert_same_bits, library_from, run, spikevote
+from command import PROGRAM, ROOT, TINY, assert_same_bits, library_from, run, spikevote
 
 CPU = "--backend", "cpu"
 SHORT = "protocol = { blocks = 1, learning_trials = 1, test_trials = 1 }\n"
@@ -38,12 +42,25 @@ def test_threads_follow_the_cpus_that_slurm_granted():
     assert "1 thread)" in run(TINY, *CPU, env={**os.environ, "SLURM_CPUS_PER_TASK": "1"}).stderr
 
 
-def test_a_file_system_without_flock_gets_a_warning_and_the_same_results():
+@pytest.mark.parametrize("cause", [errno.ENOSYS, errno.ENOLCK, 524])
+def test_a_file_system_without_flock_gets_a_warning_and_the_same_results(cause):
     run(TINY, out="locked")
     unlocked = {**os.environ, "LD_PRELOAD": str(library_from("no_flock.c", "no_flock.so"))}
+    unlocked["FLOCK_ERRNO"] = str(cause)
     assert "has no flock" in run(TINY, plots=True, env=unlocked).stderr
     spikevote("merge", "out", env=unlocked)
     assert_same_bits("out", "locked")
+    reading = "import spikevote; spikevote.load('out').reward.load()"
+    subprocess.run([sys.executable, "-c", reading], env=unlocked, check=True)
+
+
+def test_a_wait_for_a_lock_is_announced():
+    run(TINY)
+    with Path("out/parts/outputs.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        merge = subprocess.Popen([PROGRAM, "merge", "out", "--no-plots"], stderr=subprocess.PIPE)
+        assert b"waiting for another Spikevote process" in merge.stderr.readline()
+    assert merge.wait() == 0
 
 
 @pytest.mark.skipif("this build has no CUDA" in spikevote("devices").stdout, reason="no CUDA")

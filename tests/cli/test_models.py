@@ -36,7 +36,8 @@ def net(in_an_empty_folder):
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("case", ["equations", "expressions", "order", "protocol", "synapses"])
 def test_the_worked_cases(case, backend):
-    spikevote("run", CASES / f"{case}.toml", "--out", "out", "--no-plots", "--backend", backend)
+    words = "--out=out", "--no-plots", "--backend", backend
+    spikevote("run", CASES / f"{case}.toml", *words, "--set=trial.integrator=exponential_euler")
     with (CASES / "expected.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["case"] == case]
     found = table()

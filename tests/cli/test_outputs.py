@@ -111,7 +111,7 @@ def test_saturation_and_silence_are_warned_of():
 
 def test_a_network_that_overflows_spoils_nothing():
     study = TINY + "learning.baseline = 1e20\nrecord.weights = 'final'\n"
-    assert "3 networks went non-finite" in run(study + "[sweep]\nlearning.rate = [1e30, 0]").stderr
+    assert "3 networks failed" in run(study + "[sweep]\nlearning.rate = [1e30, 0]").stderr
     run(study + "learning.rate = 0", out="alone")
     data = results()
     assert data.non_finite.values.tolist() == [[1, 1, 1], [0, 0, 0]]

@@ -36,7 +36,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=node NodeAddr=127.0.0.1 NodeHostname={host} CPUs=2
+NodeName=node NodeAddr=127.0.0.1 NodeHostname={host} CPUs=2 RealMemory=8000
 PartitionName=main Nodes=node Default=YES
 """
 
@@ -112,7 +112,11 @@ def test_the_tasks_of_a_model_need_only_the_results_folder():
     Path("net.model").write_text(NET)
     run(NET_STUDY, out="single")
     submit = ["submit", "study.toml", "--out", "out", "--shards", "2", "--no-plots", "--hold"]
-    jobs = re.findall(r"job (\d+)", spikevote(*submit).stderr)
+    printed = spikevote(*submit).stderr
+    jobs = re.findall(r"job (\d+)", printed)
+    assert "a shard's time: roughly" in printed
+    (asked,) = set(slurm("squeue", "--noheader", "--format=%l %m").splitlines())
+    assert re.fullmatch(r"6:00 \d+M", asked)
     Path("net.model").write_text("edited while the jobs wait")
     slurm("scontrol", "release", ",".join(jobs))
     wait_until(lambda: not slurm("squeue", "--noheader"))

@@ -22,11 +22,14 @@ namespace {
 using language::ModelEngine;
 
 Study random_study(unsigned seed) {
-  const std::string text = testing::RandomModel(seed).text;
+  const testing::RandomModel model(seed);
+  const std::string& text = model.text;
   // The second phase makes the constants again, and from another value if no `where` needs it.
   const std::string change = text.find("where pre.k") == std::string::npos ? "task.p = 0.7" : "";
   return parse_study(
-      "model = 'm.model'\n[[phase]]\nblocks = 1\n[[phase]]\nblocks = 1\n" + change,
+      fmt::format("model = 'm.model'\ntrial.integrator = '{}'\n[[phase]]\nblocks = "
+                  "1\n[[phase]]\nblocks = 1\n{}",
+                  model.integrator, change),
       {.files = {{"m.model", text}, {"numbers.csv", testing::RandomModel::numbers}}});
 }
 
@@ -43,6 +46,8 @@ std::map<std::string, Study> known_studies() {
                     read_study(data / "language" / (name + ".toml"), {.overrides = {setting}}));
   for (const std::string name : {"equations", "expressions", "order", "protocol", "synapses"})
     studies.emplace(name, read_study(data / "language" / (name + ".model")));
+  for (const std::string name : {"clock", "linear", "nonlinear"})
+    studies.emplace(name, read_study(data / "language/right" / (name + ".model")));
   return studies;
 }
 
@@ -56,9 +61,13 @@ std::string line_for(const std::string& name, std::vector<float> values) {
 }
 
 /// A line for each log and each variable, as two networks learn, are tested and change phase.
-std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2) {
-  const auto any_point = study.point(0);
-  const language::ModelPoint& point = language::as_model(*any_point);
+/// With `open_switches` it runs the variant in which parameters have settled as little as they can.
+std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2,
+                        bool open_switches = false) {
+  const auto own_point = dynamic_cast<const language::ModelFamily&>(*study.family)
+                             .plain_point(study.phases(0), study.files, open_switches);
+  own_point->is_driven = false;
+  const language::ModelPoint& point = *own_point;
   const std::array<language::Blueprint, 2> blueprints{
       {{&point, point.settings.data(), 3}, {&point, point.settings.data(), 4}}};
   const std::size_t count = std::min(trials, 2);
@@ -78,11 +87,17 @@ std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2)
     }
     networks->run(jobs);
     for (const language::Job& job : jobs) {
-      lines += line_for(job.finite && !job.fault ? "log" : "log of a non-finite or faulty network",
-                        job.log);
+      const language::Fault fault = job.fault.value_or(language::Fault());
+      const auto logged =
+          static_cast<std::ptrdiff_t>(2 * point.program->results.size() * job.finished);
+      lines += line_for(
+          fmt::format("log {} {} {} {}", job.steps, job.non_finite, fault.check, fault.code),
+          {job.log.begin(), job.log.begin() + logged});
       for (int variable = 0; variable < std::ssize(point.program->variables); ++variable) {
         const auto kind = point.program->variables[variable].kind;
-        if (kind <= (job.discards ? Variable::Kind::state : Variable::Kind::trial_state))
+        const bool is_helper = point.program->variables[variable].role == Variable::Role::helper;
+        if (!is_helper &&
+            kind <= (job.discards ? Variable::Kind::state : Variable::Kind::trial_state))
           lines +=
               line_for(point.program->name_of(variable), (*networks)[job.network].read(variable));
       }
@@ -152,14 +167,14 @@ void expect_random_models_agree(unsigned first, unsigned count,
     const auto seed = static_cast<unsigned>(first + k);
     try {
       const Study study = random_study(seed);
-      const auto lines_from = [&](ModelEngine& engine) {
-        return fingerprint(engine, study, 3) +
+      const auto lines_from = [&](ModelEngine& engine, bool open_switches) {
+        return fingerprint(engine, study, 3, open_switches) +
                (seed % 4 == 1 ? probed_fingerprint(engine, study, seed % 8 == 1) : "");
       };
-      const std::string expected = lines_from(*language::make_interpreter_engine(1));
+      const std::string expected = lines_from(*language::make_interpreter_engine(1), false);
       if (has_non_finite_variable(expected)) return;
       ++compared;
-      const std::string found = lines_from(*make(seed));
+      const std::string found = lines_from(*make(seed), seed % 4 == 2);
       const auto same =
           static_cast<std::size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
       EXPECT_TRUE(found == expected) << "seed " << seed << " differs first at "
@@ -265,12 +280,26 @@ TEST(ModelBits, OfRandomModelsOnTheCpu) {
   });
 }
 
+std::string gpu_code(const std::string& source, int architecture) {
+  std::string code;
+  compile_for_gpu(source, architecture, [&](const std::string& compiled) { code = compiled; });
+  return code;
+}
+
+TEST(ModelCode, IsPtxForACardThatIsNewerThanNvrtc) {
+  if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
+  const Study study = read_study(SPIKEVOTE_TEST_DATA "/language/xor.toml");
+  const Module module(language::as_model(*study.point(0)), {true, 32, 64'000}, {});
+  EXPECT_THAT(gpu_code(module.whole_source(Purpose::learn), 990),
+              ::testing::HasSubstr(".entry spikevote_launch"));
+}
+
 TEST(ModelCode, CompilesForTheOldestGpuWithoutOne) {
   if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
   for (const auto& [name, study] : known_studies()) {
     const Module module(language::as_model(*study.point(0)), {true, 32, 64'000}, {});
     for (const Purpose purpose : {Purpose::make, Purpose::learn})
-      EXPECT_THAT(compile_for_gpu(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
+      EXPECT_THAT(gpu_code(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
   }
 }
 
@@ -282,7 +311,7 @@ TEST(ModelCode, ThatRecordsCompilesForTheOldestGpuToo) {
                  {.overrides = {"record.by_step=" + kept, "record.by_trial=" + kept}});
   const Module module(language::as_model(*study.point(0)), {true, 32, 64'000}, {});
   for (const Purpose purpose : {Purpose::learn, Purpose::rehearse_learning})
-    EXPECT_THAT(compile_for_gpu(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
+    EXPECT_THAT(gpu_code(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
 }
 
 TEST(ModelCode, ThatPrefetchesCompilesForHopper) {
@@ -290,8 +319,7 @@ TEST(ModelCode, ThatPrefetchesCompilesForHopper) {
   const Study study = read_study(SPIKEVOTE_TEST_DATA "/language/vote.toml");
   const Module module(language::as_model(*study.point(0)), {true, 32, 200'000}, {});
   EXPECT_THAT(module.code(Purpose::learn).source, ::testing::HasSubstr("prefetch(feed_w"));
-  EXPECT_THAT(compile_for_gpu(module.whole_source(Purpose::learn), 90),
-              ::testing::HasSubstr("ELF"));
+  EXPECT_THAT(gpu_code(module.whole_source(Purpose::learn), 90), ::testing::HasSubstr("ELF"));
 }
 
 TEST(ModelCode, DependsOnSizesAlone) {

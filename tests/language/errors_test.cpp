@@ -4,7 +4,6 @@
 #include <ctime>
 
 #include "core/error.hpp"
-#include "language/table.hpp"
 #include "study/read.hpp"
 
 namespace spikevote::language {
@@ -130,6 +129,46 @@ TEST(ModelErrors, CheckNamesAndPlaces) {
   });
 }
 
+TEST(ModelErrors, CheckTimesAndChances) {
+  expect_refusals({
+      {in_cell("spike = other.spike[t / 2 ms]"), "Write t // D"},
+      {in_cell("spike = other.spike[t * 1 kHz]"), "Write t // D"},
+      {in_cell("spike = other.spike[t % tau / 2 ms]"), "Write t // D"},
+      {in_cell("let x = k + t / dt / 2\n        spike = other.spike[x]"), "Write t // D"},
+      {in_cell("spike = chance(2 kHz * dt)"), "poisson"},
+      {in_cell("spike = chance(-task.gain)"), "from 0 to 1"},
+      {in_cell("spike = poisson(-task.gain)"), "can't be under 0"},
+      {declaring("    integrator heun"), "euler, exponential_euler, rk4"},
+      {declaring("    precise constant x = 0"), R"("state" after "precise")"},
+      {in_cell("abandon if spike"), "can't stand in a block"},
+      {with_step("    abandon if t > 0"), "only in the trial"},
+  });
+  for (const std::string& model :
+       {in_cell("spike = other.spike[t // 2 ms] + other.spike[(t - tau) / dt] + "
+                "other.spike[round(t / tau)]"),
+        in_cell("spike = chance(task.gain) if task.gain < 1 else poisson(task.gain)"),
+        in_cell("if task.gain < 1:\n            spike = chance(task.gain)"),
+        in_cell("spike = chance(k)")})
+    EXPECT_THAT(refusal(model), ::testing::StartsWith("accepted"));
+}
+
+TEST(ModelErrors, NewWordsStayLegalAsNames) {
+  EXPECT_THAT(refusal(R"(function poisson(x) = 2 * x
+shared assert:
+    parameter integrator = 1
+    state precise = 0
+    state abandon = 0
+    state assert = 0
+step 1 ms:
+    assert:
+        assert += poisson(integrator)
+        abandon = precise
+trial:
+    run 1 ms
+)"),
+              ::testing::StartsWith("accepted"));
+}
+
 TEST(ModelErrors, CheckUnits) {
   expect_refusals({
       {in_cell("spike = u > 1"), "Give the number its unit"},
@@ -193,25 +232,6 @@ TEST(ModelErrors, AStudyNamesWhatItCannotDo) {
     EXPECT_THAT(refusal(model, study), HasSubstr(message));
   EXPECT_THAT(refusal(in_trial("run cell.tau"), "cell.tau = -1"),
               HasSubstr("study:2: with cell.tau = -1:\nm.model:15:5"));
-}
-
-TEST(ModelTables, ReadAsPeopleSaveThem) {
-  for (const char* text : {"a,b\n1,2.5\n-3,4\n", "Title\r\n\r\na;b\r\n1;2,5\r\n-3;4",
-                           "\uFEFFa\tb\n1\t2.5\n-3\t4\n", "# a b\n1.0e+00 2.5\n-3 4\n",
-                           ",0,1\n0,1,2.5\n1,-3,4\n", "sep=;\nlabel;id\n1;2.5\n-3;4\n"}) {
-    const Table table = read_table("t.csv", text);
-    EXPECT_EQ(table.columns, 2) << text;
-    EXPECT_THAT(table.values, ::testing::ElementsAre(1, 2.5, -3, 4)) << text;
-  }
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"1,2\n3,4\n", "needs a header"},
-           {"a,b\n1,x\n3,4\n", "neither a header nor all numbers"},
-           {"a,b\n1,2\n3,x\n", "row 3, column 2"},
-           {"a,b\n1,2\n3\n", "row 3: it has 1 numbers"},
-           {"a,b\ncat,1\n", "can't hold text"}}) {
-    EXPECT_THAT([&text = text] { read_table("t.csv", text); },
-                ::testing::ThrowsMessage<InputError>(HasSubstr(message)));
-  }
 }
 
 }  // namespace

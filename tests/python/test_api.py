@@ -141,8 +141,6 @@ def test_the_package_has_the_command_the_presets_and_its_libraries():
         ["ldd", spikevote._core.__file__, package / "bin/spikevote"], text=True
     )
     needed = [
-        line
-        for line in linked.splitlines()
-        if any(name in line for name in ("hdf5", "tbb", "hwy", "fmt"))
+        line for line in linked.splitlines() if any(name in line for name in ("hdf5", "hwy", "fmt"))
     ]
     assert needed and all(str(package) in line for line in needed)

@@ -78,3 +78,33 @@ def test_the_example_learns_cartpole_only_with_its_rule(learning):
     ).returns
     last = returns.isel(episode=slice(-50, None)).median()
     assert last >= 195 if learning else last < 40
+
+
+def test_a_step_that_only_resets_earns_nothing():
+    networks = spikevote.Networks({"model": COUNTER, "runs": 1})
+    poles = gymnasium.make_vec("CartPole-v1", 1, "sync", max_episode_steps=5)
+    # Making these changes the metadata of the first.
+    gymnasium.make_vec("CartPole-v1", 1, "sync", vector_kwargs={"autoreset_mode": "SameStep"})
+    poles = gymnasium.wrappers.vector.TransformReward(poles, lambda reward: reward + 10)
+    assert play(networks, poles, 3, seed=np.int64(4)).returns.values.tolist() == [[55] * 3]
+    assert networks["told.total"][0, 0] == 165
+
+
+@pytest.mark.parametrize(
+    ("space", "push", "taken"),
+    [
+        (gymnasium.spaces.Box(-5, 5, (1,), np.int32), 2.8, 3),
+        (gymnasium.spaces.MultiDiscrete([100], np.int8, start=[27]), 126, 126),
+        (gymnasium.spaces.MultiDiscrete([100], np.int8, start=[28]), 127, 127),
+    ],
+)
+def test_whole_actions_are_rounded_in_any_type(space, push, taken):
+    actions = []
+
+    def make():
+        pole = gymnasium.make("CartPole-v1")
+        return gymnasium.wrappers.TransformAction(pole, lambda given: actions.append(given.item()) or 0, space)
+
+    networks = spikevote.Networks({"model": COUNTER, "runs": 1, "task.push": push})
+    play(networks, gymnasium.vector.SyncVectorEnv([make]), 1)
+    assert set(actions) == {taken}

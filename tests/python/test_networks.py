@@ -211,3 +211,58 @@ def test_a_table_can_be_an_array_or_a_data_frame(form):
         {"model": model, "runs": 1, "a.numbers": form([[0, 0.1], [1, 5]])}
     )
     assert networks.copy()["a.u"].tolist() == [[np.float32(0.1), 6]]
+
+
+UNITS = spikevote.Model("""
+    population a:
+        parameter cells = 3
+        parameter first = 2 Hz
+        state rate = first
+    synapses links from a to a:
+        state w = 0 nS
+    step 1 ms
+    trial:
+        measure spikes = a.rate[0] * 1 s / (a.rate[1] > 0)
+""")
+
+
+def test_a_state_is_read_and_set_in_its_declared_unit():
+    networks = spikevote.Networks({"model": UNITS, "runs": 2}, backend="reference")
+    assert (networks["a.rate"] == 2).all()
+    networks["a.rate"] = 5
+    assert networks.trial()["spikes"].tolist() == [5, 5]
+    networks["a.rate"] = xr.DataArray(0.25, attrs={"units": "kHz"})
+    assert (networks["a.rate"] == 250).all()
+    with pytest.raises(spikevote.InputError, match='in "mV"'):
+        networks["a.rate"] = xr.DataArray(1, attrs={"units": "mV"})
+    with pytest.raises(spikevote.InputError, match="only gives first values"):
+        networks["a.first"] = 3
+
+
+def test_members_are_matched_by_their_names_and_coordinates():
+    networks = spikevote.Networks({"model": UNITS, "runs": 2}, backend="reference")
+    weights = xr.DataArray(np.arange(9).reshape(3, 3), {"a_cell": range(3), "a_pre_cell": range(3)})
+    networks["links.w"] = weights.T.isel(a_cell=[2, 0, 1])
+    np.testing.assert_allclose(networks["links.w"][1], weights)
+    networks["a.rate"] = xr.DataArray([7, 8, 9], {"neuron": [2, 1, 0]})
+    np.testing.assert_allclose(networks["a.rate"][0], [9, 8, 7])
+    with pytest.raises(spikevote.InputError, match="fit"):
+        networks["a.rate"] = xr.DataArray([7, 8, 9], {"a_cell": [1, 2, 3]})
+
+
+def test_a_network_that_fails_is_named_and_the_others_go_on():
+    networks = spikevote.Networks({"model": UNITS, "runs": 2}, backend="reference")
+    networks["a.rate"] = [[1], [0]]
+    with pytest.warns(UserWarning, match="1 network failed, first in run 1"):
+        np.testing.assert_equal(networks.trial()["spikes"], [1, np.nan])
+    assert networks.failed.tolist() == [False, True]
+
+
+def test_with_invalid_nan_a_false_assertion_fails_only_its_network():
+    text = "shared s:\n parameter x = 1\nstep 1 ms\ntrial:\n assert s.x < 2\n measure m = s.x"
+    batch = [{"s.x": 1}, {"s.x": 3}], {"model": spikevote.Model(text), "runs": 1}
+    with pytest.raises(RuntimeError, match="assertion is false"):
+        spikevote.run_batch(*batch, backend="reference")
+    with pytest.warns(UserWarning, match="1 network failed"):
+        found = spikevote.run_batch(*batch, invalid="nan", backend="reference")
+    np.testing.assert_equal(found.final_m.values.ravel(), [1, np.nan])

@@ -56,16 +56,21 @@ TEST(Stimuli, RefusalsNameTheRowAndColumn) {
   }
 }
 
-TEST(Stimuli, DoubtfulFilesGetAWarning) {
+TEST(Stimuli, FilesThatWouldGiveAWrongAnswerAreRefused) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"id,label,a\n1,x,5\n2,y,0\n3,x,1", R"("id" only counts the rows)"},
-      {"label,a\ncat,1\nCat,1", R"("Cat" and "cat" differ only in case)"},
-      {"label,a\n1,1\n1.00,1", R"("1" and "1.00")"},
-      {"label,a\ncat,1\nNaN,1", R"("NaN" looks like a missing label)"},
-      {"target_rad,a\n90,1\n270,1", "looks like degrees"}};
+      {"id,label,a\n1,x,5\n2,y,0\n3,x,1", R"("id" only numbers the rows)"},
+      {"label,a,sample_id\nx,5,107\ny,0,103\nx,1,250", R"("sample_id" only numbers the rows)"},
+      {"n,label\n3,x\n9,x\n4,x\n1,x\n0,x\n5,y\n8,y\n2,y\n7,y\n6,y", R"("n" only numbers the rows)"},
+      {"label,a\ncat,1\nCat,1", R"x("Cat" (row 3) and "cat" (row 2) differ only in case)x"},
+      {"label,a\ncat,1\n\"cat \",1", "differ only in case or spaces"},
+      {"label,a\n1,1\n1.00,1", R"x("1" (row 2) and "1.00" (row 3))x"},
+      {"label,a\ncat,1\nNaN,1\nNaN,2", R"x("NaN" (rows 3, 4) looks like a missing label)x"},
+      {"label,a\ncat,1\ndog,1\nTotal,2", "looks like a sum"},
+      {"target_rad,a\n90,1\n270,1", "look like degrees"}};
   for (const auto& [text, message] : cases)
-    EXPECT_THAT(stimuli_from(text).warnings, ::testing::ElementsAre(::testing::HasSubstr(message)));
-  EXPECT_THAT(stimuli_from("target_rad,a\n0,0\n6.3,1").warnings, ::testing::IsEmpty());
+    EXPECT_THAT(stimuli_from(text).objections,
+                ::testing::ElementsAre(::testing::HasSubstr(message)));
+  EXPECT_THAT(stimuli_from("target_rad,a\n0,0\n6.3,1").objections, ::testing::IsEmpty());
 }
 
 TEST(Stimuli, ChanceIsTheShareOfTheCommonestClass) {

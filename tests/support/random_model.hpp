@@ -19,17 +19,21 @@ class RandomModel {
  public:
   explicit RandomModel(unsigned seed) : random_(seed) {
     text = "function bump(x, y) = exp(-(x - y)**2 / 2) * x\n";
-    text += "shared task:\n  parameter tau = 7 ms\n  table numbers = \"numbers.csv\"\n";
+    text +=
+        "shared task:\n  parameter tau = 7 ms\n  parameter hour = 3600 s\n  table numbers = "
+        "\"numbers.csv\"\n";
     declare(groups_.emplace_back(Group{"task"}));
     for (int k = 0, count = 1 + below(3); k < count; ++k) add_population(k);
     for (int k = 0, count = 1 + below(3); k < count; ++k) add_synapses(k);
     declaring_ = false;
     add_step();
     add_trial();
+    integrator = one_of({"auto", "auto", "auto", "euler", "exponential_euler", "rk4"});
   }
 
   std::string text;
-  static constexpr const char* numbers = "x,y\n1,-2\n0.5,3\n0,1.25\n";
+  std::string integrator;  ///< For the study's key.
+  static constexpr const char* numbers = "x,y,z\n1,-2,NA\n0.5,3,1\n0,1.25,2\n";
 
  private:
   /// What synapses do. Episodic ones gather an eligibility, which the trial then uses.
@@ -68,8 +72,9 @@ class RandomModel {
     if (group.is_population) names.insert(names.end(), {"i / cells", "(i % 3)"});
     if (group.is_synapses()) names.insert(names.end(), {"pre.k", "post.k", "(pre.i == post.i)"});
     if (declaring_) return one_of(names);
-    names.insert(names.end(), {"a", "a", "b", "b", "c", "c", "k", "task.a", "task.b", "task.c",
-                               "t / 20 ms", "learning", "trial_number"});
+    names.insert(names.end(),
+                 {"a", "a", "b", "b", "c", "c", "k", "task.a", "task.b", "task.c", "t / 20 ms",
+                  "(t % 2.5 ms / dt)", "(t // (1.1 * task.tau))", "learning", "trial_number"});
     if (group.is_population) names.insert(names.end(), {"spike", "spike"});
     if (group.is_synapses())
       names.insert(names.end(), {"pre.a", "pre.c", "pre.spike", "post.b", "post.c", "post.spike"});
@@ -82,7 +87,9 @@ class RandomModel {
       return filled(one_of({"pre.spike", "pre.spike", "post.spike", "(pre.spike and X > 0)",
                             "(post.spike or pre.spike)"}),
                     group, depth);
-    if (in_step_ && one_in(6)) return one_of({"every(3 ms)", "t > 2 ms", "learning"});
+    if (in_step_ && one_in(6))
+      return one_of({"every(3 ms)", "every(2.5 ms)", "every((2 + abs(k)) * 1 ms)", "t > 2 ms",
+                     "t % 0.3 ms < 0.1 ms", "learning"});
     return filled(
         one_of({"X > X", "X <= 0.5", "chance(0.3)", "(not 0 < X < 1)", "(X != 0 and X < 1)"}),
         group, depth);
@@ -111,6 +118,8 @@ class RandomModel {
     if (!declaring_ && one_in(group.is_synapses() ? 20 : 5)) return reduction(group, depth - 1);
     if (!declaring_ && one_in(group.is_synapses() ? 40 : 10)) {
       const std::string other = groups_[1].name;
+      if (group.is_population && one_in(2))
+        return fmt::format("({0}.b[i - 1] if 0 < i <= {0}.cells else 0)", other);
       return filled(fmt::format("{0}.a[floor(abs(X * 9)) % {0}.cells]", other), group, depth - 1);
     }
     return filled(one_of({"(X + X)",
@@ -140,13 +149,18 @@ class RandomModel {
                           "(sqrt(-1 - abs(X)) if p > 9 else X)",
                           "(log(p - 9) * X > 0)",
                           "task.numbers[floor(abs(X)) % rows(task.numbers), 1]",
-                          "(task.numbers[9 * X, 0] > 0)"}),
+                          "(task.numbers[floor(9 * X), 0] if p > 9 else X)",
+                          one_in(8) ? "(task.numbers[round(X), round(3 * p)] > 0)" : "X",
+                          "(poisson(abs(tanh(X))) / 4)",
+                          "tanh(poisson(30 * abs(tanh(X))) / 20)"}),
                   group, depth - 1);
   }
 
   void declare(const Group& group) {
     text += fmt::format("  parameter p = {}\n", 0.125 * below(9));
-    text += filled("  constant k = X\n  state a = X\n  state b = 0\n", group, 1);
+    text += filled("  constant k = X\n  state a = X\n", group, 1);
+    text += one_in(6) ? "  precise state b = 0\n" : "  state b = 0\n";
+    if (one_in(8)) text += "  integrator " + one_of({"euler", "exponential_euler", "rk4"}) + "\n";
     text += filled(one_in(3) ? "  trial state c = X\n" : "  trial state c = 0\n", group, 1);
   }
 
@@ -170,7 +184,7 @@ class RandomModel {
           "  where " +
           one_of({"chance(0.2)", "pre.i != post.i", "pre.k > 0.4 and chance(0.6)", "pre.i > 500"}) +
           "\n";
-    if (one_in(4)) text += fmt::format("  delay {} ms\n", below(4));
+    if (one_in(4)) text += fmt::format("  delay {} ms\n", 0.5 * below(7));
     declare(group);
   }
 
@@ -186,6 +200,30 @@ class RandomModel {
                    "b += 0.01 * pre.spike * post.c", "a = clip(a + 0.1 * task.c * c, -1, 2)",
                    "a = clip(a + 0.1 * task.b * b, 0, 1)",
                    "a = pre.k * clip(pre.k * (a + task.c * c), 0, 1)"});
+  }
+
+  /// Systems of each kind that the integrators tell apart, and slow changes written by hand.
+  std::string dynamics(const Group& group, const std::string& margin) {
+    const std::string let = fmt::format("part{}", parts_++);
+    const std::vector<std::vector<std::string>> systems{
+        {"b' = (tanh(X) - b * (1 + abs(k))) / task.tau", "c' = (b - c) / 3 ms"},
+        {"b' = 0 if X > 0.5 else (c - b) / task.tau", "c' = (tanh(X) - c) / task.tau"},
+        {"b' = (-b - 2 * c) / task.tau", "let L = b - c", "c' = L / (3 ms * (1 + abs(k)))"},
+        {"let L = a * a * tanh(b)", "a = 0.5 * a", "b' = (sin(t / 3 ms) - b - tanh(L)) / task.tau"},
+        {"b' = (tanh(X) - b * (1 + c * c)) / 9 ms",
+         "c' = (exp(min(3 * c, 4)) / 60 + tanh(b) - c) / 4 ms"},
+        {"b' = (tanh(X) - b) / task.hour"},
+        {"b = 1 + (b - 1) * exp(-dt / task.hour)", "c = min(c + 1e-8, 3)"},
+        {"let L = (1 - b) * dt / (task.hour * task.p**40 + 5 ms)", "b += L"}};
+    std::string lines;
+    for (const std::string& line : systems[below(systems.size())]) {
+      const std::size_t name = line.find('L');
+      lines += margin +
+               filled(name == std::string::npos ? line : std::string(line).replace(name, 1, let),
+                      group, 1) +
+               "\n";
+    }
+    return lines + margin + "a = clip(a, -3, 3)\n" + margin + "b = clip(b, -3, 3)\n";
   }
 
   void add_statements(const Group& group, const std::string& margin, int depth) {
@@ -204,10 +242,10 @@ class RandomModel {
       } else if (one_in(5)) {
         text += margin + filled(fmt::format("let v{} = clip(X, -3, 3)\n", lets_.size()), group, 2);
         lets_.push_back(fmt::format("v{}", lets_.size()));
-      } else if (in_step_ && one_in(4)) {
-        text += margin + filled("b' = (tanh(X) - b * (1 + abs(k))) / task.tau\n", group, 1);
-        text += margin + "c' = (b - c) / 3 ms\n";
-        text += margin + "a = clip(a, -3, 3)\n";
+      } else if (in_step_ && one_in(3)) {
+        text += dynamics(group, margin);
+      } else if (one_in(15)) {
+        text += margin + filled(one_in(6) ? "assert X < 2.9\n" : "assert tanh(X) < 2\n", group, 1);
       } else {
         text += margin + variable + filled(" = clip(X, -3, 3)\n", group, 2);
       }
@@ -218,7 +256,9 @@ class RandomModel {
   void add_block(const Group& group, std::string margin) {
     if (one_in(5)) {
       text += margin + "if " +
-              one_of({"learning", "task.a > 0", in_step_ ? "every(2 ms)" : "t > 0"}) + ":\n";
+              one_of({"learning", "task.a > 0",
+                      in_step_ ? one_of({"every(2 ms)", "every(7.5 ms)"}) : "t > 0"}) +
+              ":\n";
       margin += "  ";
     }
     text += margin + group.name + ":\n";
@@ -251,12 +291,15 @@ class RandomModel {
     const std::string margin = one_in(3) ? "    " : "  ";
     if (margin.size() > 2) text += one_of({"  repeat 2:\n", "  repeat 3 until chance(0.2):\n"});
     for (int k = 0, count = 1 + below(2); k < count; ++k) {
-      text += fmt::format("{}run {} ms", margin, one_of({"1", "5", "19", "37", "70"}));
+      text += fmt::format("{}run {} ms", margin,
+                          one_of({"1", "2.5", "5", "19", "(20 + tanh(task.a)) * 1", "37.3", "70"}));
       text +=
           one_in(3) ? " until chance(0.02) or " + reduction(groups_[0], 0) + " > 0.999\n" : "\n";
       if (one_in(3)) add_block(groups_[below(groups_.size())], margin);
     }
     if (rules_ == Rules::episodic) add_block(groups_.back(), "  ");
+    if (one_in(10)) text += "  abandon if chance(0.2)\n";
+    text += fmt::format("  measure some = mean(a for {} if b > 0.5)\n", groups_[1].name);
     text += "  measure shared_values = task.a + task.b + task.c when chance(0.8)\n";
     for (std::size_t k = 1; k < groups_.size(); ++k)
       text += fmt::format("  measure {0} = sum(a + b + c for {0})\n", groups_[k].name);
@@ -266,6 +309,7 @@ class RandomModel {
   std::deque<Group> groups_;
   std::vector<std::string> lets_;
   int populations_ = 0;
+  int parts_ = 0;
   bool declaring_ = true;
   bool in_step_ = false;
   bool reducing_ = false;

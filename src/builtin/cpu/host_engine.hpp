@@ -1,14 +1,9 @@
 #pragma once
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
-#include <atomic>
-#include <optional>
 
 #include "builtin/cpu/engine.hpp"
+#include "core/threads.hpp"
 
 namespace spikevote::cpu {
 
@@ -17,7 +12,7 @@ template <class Synapses>
 class HostBatch final : public TrialBatch {
  public:
   HostBatch(int threads, std::span<const Model> models, std::span<const NetworkState> states)
-      : arena_(threads) {
+      : threads_(threads) {
     for (std::size_t i = 0; i < models.size(); ++i) {
       networks_.emplace_back(models[i], states[i]);
       learned_.push_back(states[i].learned);
@@ -25,11 +20,30 @@ class HostBatch final : public TrialBatch {
   }
 
   void advance(std::span<Job> jobs) override {
-    arena_.execute([&] {
-      tbb::parallel_for(
-          std::size_t{0}, jobs.size(), [&](std::size_t i) { run(jobs[i], jobs.size()); },
-          tbb::simple_partitioner());
+    std::vector<Slice> slices;
+    for (Job& job : jobs) {
+      const std::int64_t trials = job.series.trials;
+      job.log.resize(job.series.line.size * trials);
+      // When the networks are few, their test trials keep the other threads busy.
+      const auto wanted = divide_up<std::int64_t>(threads_.count(), std::ssize(jobs));
+      const auto count = job.series.independent() ? std::clamp<std::int64_t>(trials, 1, wanted) : 1;
+      for (std::int64_t k = 0; k < count; ++k) {
+        slices.push_back({&job, static_cast<int>(trials * k / count),
+                          static_cast<int>(trials * (k + 1) / count), learned_[job.network]});
+      }
+    }
+    threads_.for_each(slices.size(), [&](std::size_t k) {
+      auto& [job, first, end, learned] = slices[k];
+      networks_[job->network].run(*job, first, end, learned);
+      if (first == 0 && job->series.first.test)
+        job->clamped = networks_[job->network].count_clamped(*job);
     });
+    for (const Slice& slice : slices) {
+      LearningState& learned = learned_[slice.job->network];
+      if (!slice.job->series.independent()) learned = slice.learned;
+      learned.non_finite |= slice.learned.non_finite;
+      slice.job->learned = learned;
+    }
   }
 
   NetworkState state(std::size_t network) override {
@@ -39,32 +53,15 @@ class HostBatch final : public TrialBatch {
   }
 
  private:
-  void run(Job& job, std::size_t job_count) {
-    Synapses& network = networks_[job.network];
-    LearningState& learned = learned_[job.network];
-    const std::int64_t trials = job.series.trials;
-    job.log.resize(job.series.line.size * trials);
-    if (job.series.independent()) {
-      // When the networks are few, their test trials keep the other threads busy.
-      const auto slices = std::min(
-          trials,
-          divide_up<std::int64_t>(arena_.max_concurrency(), static_cast<std::int64_t>(job_count)));
-      std::atomic<std::uint32_t> non_finite = 0;
-      tbb::parallel_for(std::int64_t{0}, slices, [&](std::int64_t slice) {
-        LearningState own = learned;
-        network.run(job, static_cast<int>(trials * slice / slices),
-                    static_cast<int>(trials * (slice + 1) / slices), own);
-        non_finite |= own.non_finite;
-      });
-      learned.non_finite |= non_finite;
-    } else {
-      network.run(job, 0, job.series.trials, learned);
-    }
-    job.learned = learned;
-    if (job.series.first.test) job.clamped = network.count_clamped(job);
-  }
+  /// Some trials of a job.
+  struct Slice {
+    Job* job;
+    int first;
+    int end;
+    LearningState learned;
+  };
 
-  tbb::task_arena arena_;
+  Threads threads_;
   std::vector<Synapses> networks_;
   std::vector<LearningState> learned_;
 };
@@ -72,11 +69,7 @@ class HostBatch final : public TrialBatch {
 template <class Synapses>
 class HostEngine final : public TrialEngine {
  public:
-  explicit HostEngine(int threads) : threads_(threads > 0 ? threads : host_threads()) {
-    if (threads_ > tbb::this_task_arena::max_concurrency()) {
-      more_than_cores_.emplace(tbb::global_control::max_allowed_parallelism, threads_);
-    }
-  }
+  explicit HostEngine(int threads) : threads_(threads > 0 ? threads : host_threads()) {}
 
   [[nodiscard]] std::string backend() const override { return Synapses::backend; }
   [[nodiscard]] std::string description() const override {
@@ -105,7 +98,6 @@ class HostEngine final : public TrialEngine {
 
  private:
   int threads_;
-  std::optional<tbb::global_control> more_than_cores_;
 };
 
 }  // namespace spikevote::cpu

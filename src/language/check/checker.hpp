@@ -1,0 +1,139 @@
+#pragma once
+
+// From syntax to the typed form: names, units, and what may stand where. Each file of this
+// folder defines one part of the class.
+
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "language/ir/builder.hpp"
+#include "language/syntax/syntax.hpp"
+
+namespace spikevote::language {
+
+class Checker {
+ public:
+  Checker(const syntax::Model& model, Program& program)
+      : model_(model), program_(program), graph_(program.graph) {}
+
+  void check();
+
+ private:
+  using Expression = syntax::Expression;
+  using Name = syntax::Name;
+
+  struct Typed {
+    NodeId node = none;
+    Dimensions dimensions;
+    bool fits_any = false;  ///< A bare 0 does.
+  };
+  using Bindings = std::map<std::string_view, Typed>;
+
+  struct Symbol {
+    syntax::Declaration::Kind kind;
+    int index = none;  ///< Of the parameter, table or variable. A variable has none until declared.
+  };
+
+  enum class Section : std::uint8_t { constant, state, trial_state, where, delay, step, trial };
+
+  /// What an expression can see.
+  struct Scope {
+    int group = outer_group;  ///< Whose members it is evaluated for.
+    int block = outer_group;  ///< The same, outside any reduction.
+    bool reducing = false;
+    const Bindings* arguments = nullptr;  ///< Within a function.
+  };
+
+  // declarations.cpp
+  void name_groups();
+  void name_members(int group, const syntax::Group& text);
+  void add_parameter(int group, const syntax::Declaration& declaration);
+  void declare(int group, const syntax::Declaration& declaration);
+  void declare_variable(int group, const syntax::Declaration& declaration);
+  void check_functions();
+  void check_function(const syntax::Function& function, std::vector<std::string_view>& callers);
+  void check_new_name(Name name) const;
+  [[nodiscard]] int group_named(Name name) const;
+
+  // statements.cpp
+  void statements(const std::vector<syntax::Statement>& list, Scope scope, NodeId guard);
+  void statement(const syntax::Statement& text, Scope scope, NodeId guard);
+  void arms(std::span<const syntax::Statement> rest, Scope scope, NodeId guard, int nested);
+  void assignment(const syntax::Statement& text, Scope scope, NodeId guard);
+  void let(const syntax::Statement& text, Scope scope, NodeId guard);
+  void loop(const syntax::Statement& text);
+  void measure(const syntax::Statement& text);
+  void requirement(const syntax::Statement& text, Scope scope, NodeId guard);
+  void equations(std::span<const syntax::Statement> lines, Scope scope, NodeId guard);
+  [[nodiscard]] int target(Name name, Scope scope) const;
+  [[nodiscard]] Builder builder(Offset at) const { return {program_, *out_, at}; }
+  Statements nested_statements(const std::function<void()>& fill);
+
+  // expressions.cpp
+  Typed expression(const Expression& text, Scope scope);
+  Typed chain(const Expression& text, Scope scope);
+  Typed binary(Name operation, Typed left, Typed right);
+  Typed power(Offset at, Typed base, Typed exponent);
+  Typed choice(const Expression& text, Scope scope);
+  Typed call(const Expression& text, Scope scope);
+  Typed builtin_call(const Expression& text, const std::vector<Typed>& values, Scope scope);
+  Typed random(Op op, Offset at, Scope scope, NodeId argument = none);
+  NodeId time_of(const Expression& duration, Scope scope);
+  /// The dimensions of two values that must have the same.
+  [[nodiscard]] Typed common(Offset at, std::string_view verb, const Typed& a,
+                             const Typed& b) const;
+  [[nodiscard]] NodeId plain(const Expression& text, const Typed& value,
+                             std::string_view what) const;
+  void check_arity(const Expression& call) const;
+
+  // names.cpp
+  Typed name(const Expression& text, Scope scope);
+  std::optional<Typed> special_name(Name name, Scope scope);
+  Typed member(const Expression& text, int group, Reach side, Scope scope);
+  NodeId heading(const Expression& text, int table);
+  [[nodiscard]] std::pair<int, Reach> owner(const Expression& text, Scope scope) const;
+  [[nodiscard]] const Symbol& symbol(Name name, int group, bool bare) const;
+  [[noreturn]] void unknown_name(Name name, int group, bool bare) const;
+  void check_readable(Name name, const Symbol& found) const;
+
+  // reductions.cpp
+  Typed reduction(const Expression& text, Scope scope);
+  [[nodiscard]] bool is_for_each_cell(const Expression& text, int over, Scope scope) const;
+  NodeId count(const Builder::Over& over, Offset at);
+
+  // time_indices.cpp
+  void check_time_indices();
+
+  // key_uses.cpp
+  void note_key_uses();
+
+  void spend(Offset at, int terms = 1);
+  [[noreturn]] void fail(Offset at, std::string_view message) const {
+    program_.source->fail(at, message);
+  }
+  [[nodiscard]] Group::Kind kind_of(int group) const { return program_.groups[group].kind; }
+
+  const syntax::Model& model_;
+  Program& program_;
+  Graph& graph_;
+  std::map<std::string_view, int> groups_;
+  std::map<std::string_view, const syntax::Function*> functions_;
+  std::set<std::string_view> sound_functions_;
+  /// For each group. Its declarations include those that `like` copied.
+  std::vector<std::vector<const syntax::Declaration*>> declarations_;
+  std::vector<std::map<std::string_view, Symbol>> symbols_;
+  std::vector<int> random_places_;
+  int connected_ = 0;  ///< The groups below this one have their members.
+
+  Section section_ = Section::constant;
+  Statements* out_ = nullptr;
+  Bindings lets_;
+  std::vector<Unit> units_seen_;  ///< In the declaration so far.
+  int terms_ = 0;
+  int depth_ = 0;
+  std::set<std::string_view> measures_;
+};
+
+}  // namespace spikevote::language

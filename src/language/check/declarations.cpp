@@ -1,0 +1,257 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "language/check/builtin_functions.hpp"
+#include "language/check/checker.hpp"
+
+namespace spikevote::language {
+
+using Declared = syntax::Declaration::Kind;
+
+void Checker::check() {
+  program_.digest = model_.digest;
+  const Expression& length = model_.step_length;
+  const double dt_ms = length.unit.held(length.number);
+  if (!(length.unit.dimensions == of_time) || dt_ms < 1e-30 || dt_ms > 1e30)
+    fail(length.at, "a step's length must be a positive time, such as 0.1 ms");
+  program_.parameters.push_back({"trial.dt_ms", dt_ms, *find_unit("ms"), "time step"});
+
+  name_groups();
+  check_functions();
+  for (connected_ = outer_group + 1; connected_ < std::ssize(program_.groups); ++connected_) {
+    for (const bool structural : {true, false}) {
+      for (const syntax::Declaration* declaration : declarations_[connected_]) {
+        if ((declaration->kind >= Declared::where) == structural) declare(connected_, *declaration);
+      }
+    }
+  }
+
+  section_ = Section::step;
+  program_.step = nested_statements([&] { statements(model_.step, {}, none); });
+  section_ = Section::trial;
+  program_.trial = nested_statements([&] { statements(model_.trial, {}, none); });
+  check_time_indices();
+  note_key_uses();
+}
+
+void Checker::spend(Offset at, int terms) {
+  terms_ += terms;
+  if (terms_ <= most::terms) return;
+  fail(at, fmt::format("the model is over the limit of {} terms, once its functions are expanded",
+                       most::terms));
+}
+
+void Checker::check_new_name(Name name) const {
+  for (const char* taken : {"i", "t", "dt", "pi", "learning", "trial_number"}) {
+    if (name.text != taken) continue;
+    fail(name.at, fmt::format("\"{}\" has a meaning in every model. Choose another name", taken));
+  }
+}
+
+int Checker::group_named(Name name) const {
+  if (const auto found = groups_.find(name.text); found != groups_.end()) return found->second;
+  std::vector<std::string> known;
+  for (const syntax::Group& group : model_.groups) known.emplace_back(group.name.text);
+  if (std::ranges::count(known, name.text) > 0)
+    fail(name.at, fmt::format("\"{}\" must be declared above this line", name.text));
+  fail(name.at, fmt::format("there is no group \"{}\"{}", name.text, suggestion(name.text, known)));
+}
+
+void Checker::name_groups() {
+  const std::set<std::string_view> study_words{
+      "pre",   "post",   "model", "extends",  "format", "seed",     "runs", "protocol",
+      "sweep", "record", "phase", "numerics", "start",  "analysis", "plot", "store"};
+  program_.groups.emplace_back();
+  declarations_.resize(model_.groups.size() + 1);
+  symbols_.resize(declarations_.size());
+  random_places_.resize(declarations_.size());
+  for (const syntax::Group& text : model_.groups) {
+    check_new_name(text.name);
+    if (study_words.contains(text.name.text))
+      fail(text.name.at,
+           fmt::format("a group can't be called \"{}\": that name is taken", text.name.text));
+    if (groups_.contains(text.name.text))
+      fail(text.name.at, fmt::format("there is already a group \"{}\"", text.name.text));
+    Group group{static_cast<Group::Kind>(text.kind), std::string(text.name.text)};
+    const auto population = [&](Name name) {
+      const int index = group_named(name);
+      if (kind_of(index) != Group::Kind::population)
+        fail(name.at, fmt::format("synapses join populations, and \"{}\" is not one", name.text));
+      return index;
+    };
+    if (group.kind == Group::Kind::synapses) {
+      group.from = population(text.from);
+      group.to = population(text.to);
+    }
+    const auto index = static_cast<int>(program_.groups.size());
+    program_.groups.push_back(std::move(group));
+    name_members(index, text);
+    groups_[text.name.text] = index;
+  }
+}
+
+void Checker::name_members(int group, const syntax::Group& text) {
+  auto& all = declarations_[group];
+  if (!text.like.text.empty()) {
+    const int other = group_named(text.like);
+    if (kind_of(other) != kind_of(group))
+      fail(text.like.at, "a group can be like only one of its own kind");
+    all = declarations_[other];
+  }
+  spend(text.name.at, static_cast<int>(all.size() + text.declarations.size()));
+  std::map<std::string_view, std::size_t> places;
+  for (const syntax::Declaration* copy : all) places.emplace(copy->name.text, places.size());
+  std::set<std::string_view> own;
+  for (const syntax::Declaration& declaration : text.declarations) {
+    const Name name = declaration.name;
+    check_new_name(name);
+    if (!own.insert(name.text).second)
+      fail(name.at, fmt::format(R"("{}" already has "{}")", text.name.text, name.text));
+    if ((declaration.kind == Declared::where || declaration.kind == Declared::delay) &&
+        kind_of(group) != Group::Kind::synapses)
+      fail(name.at, fmt::format("only synapses can have \"{}\"", name.text));
+    const auto copied = places.find(name.text);
+    (copied != places.end() ? all[copied->second] : all.emplace_back()) = &declaration;
+  }
+
+  for (const syntax::Declaration* declaration : all) {
+    if (declaration->kind == Declared::where) program_.groups[group].sparse = true;
+    if (declaration->kind >= Declared::where) continue;
+    symbols_[group][declaration->name.text] = {declaration->kind};
+    if (declaration->kind <= Declared::table) add_parameter(group, *declaration);
+  }
+  if (kind_of(group) == Group::Kind::population && program_.groups[group].cells == none)
+    fail(text.name.at, "a population needs its size, as in \"parameter cells = 100\"");
+}
+
+void Checker::add_parameter(int group, const syntax::Declaration& declaration) {
+  std::string key = fmt::format("{}.{}", program_.groups[group].name, declaration.name.text);
+  const std::string meaning(declaration.comment);
+  int& index = symbols_[group][declaration.name.text].index;
+  if (declaration.kind == Declared::table) {
+    index = static_cast<int>(program_.tables.size());
+    program_.tables.push_back(
+        {std::move(key), std::string(declaration.path), meaning, declaration.name.at});
+    return;
+  }
+  const Expression& value = declaration.value;
+  if (std::abs(value.number) > 1e30 || std::abs(value.unit.held(value.number)) > 3e38)
+    fail(value.at, "a parameter's size can be at most 1e30");
+  index = static_cast<int>(program_.parameters.size());
+  const bool size = kind_of(group) == Group::Kind::population && declaration.name.text == "cells";
+  program_.parameters.push_back({std::move(key), value.number + 0.0, value.unit, meaning, size});
+  if (!size) return;
+  if (!value.unit.name.empty() || value.number != std::floor(value.number) || value.number < 1 ||
+      value.number > most::cells)
+    fail(value.at,
+         fmt::format("cells must be a whole number from 1 to the limit of {}", most::cells));
+  program_.groups[group].cells = index;
+}
+
+void Checker::declare(int group, const syntax::Declaration& declaration) {
+  const Scope scope{group, group};
+  const Offset at = declaration.name.at;
+  out_ = &program_.constants;
+  if (declaration.kind == Declared::where) {
+    section_ = Section::where;
+    const NodeId condition = expression(declaration.value, scope).node;
+    program_.groups[group].where = condition;
+    out_->push_back(
+        {.kind = Statement::Kind::connect, .at = at, .group = group, .condition = condition});
+  } else if (declaration.kind == Declared::delay) {
+    section_ = Section::delay;
+    const NodeId time = time_of(declaration.value, scope);
+    if (!graph_[time].is_fixed())
+      fail(declaration.value.at,
+           "a delay is the same for all synapses, so only parameters can decide it");
+    program_.groups[group].delay_ms = time;
+    program_.groups[group].delay_at = at;
+  } else if (declaration.kind == Declared::integrator) {
+    const auto [name, name_at] = declaration.choice;
+    const auto* found = std::ranges::find(integrator_names, name);
+    if (found == integrator_names.end())
+      fail(name_at, fmt::format("the integrators are {}", fmt::join(integrator_names, ", ")));
+    program_.groups[group].integrator = static_cast<Integrator>(found - integrator_names.begin());
+  } else if (declaration.kind > Declared::table) {
+    declare_variable(group, declaration);
+  }
+}
+
+void Checker::declare_variable(int group, const syntax::Declaration& declaration) {
+  const auto rank = static_cast<int>(declaration.kind) - static_cast<int>(Declared::constant);
+  section_ = static_cast<Section>(rank);
+  out_ = program_.sections().at(rank);
+  units_seen_.clear();
+  const Typed first = expression(declaration.value, {group, group});
+  // In `40 nS + 15 nS * normal()`, that is nS. If none fits, it is the unit that values are held
+  // in.
+  const auto written = std::ranges::find(units_seen_, first.dimensions, &Unit::dimensions);
+  const Unit unit = written == units_seen_.end() || first.dimensions.none()
+                        ? Unit{first.dimensions.unit(), 0, first.dimensions}
+                        : *written;
+  const int variable = program_.add_variable({.kind = static_cast<Variable::Kind>(rank),
+                                              .group = group,
+                                              .name = std::string(declaration.name.text),
+                                              .role = Variable::Role::declared,
+                                              .dimensions = first.dimensions,
+                                              .unit = unit,
+                                              .meaning = std::string(declaration.comment),
+                                              .is_precise = declaration.is_precise});
+  symbols_[group][declaration.name.text].index = variable;
+  builder(declaration.name.at).assign(variable, first.node);
+}
+
+void Checker::check_functions() {
+  for (const syntax::Function& function : model_.functions) {
+    check_new_name(function.name);
+    if (is_builtin_function(function.name.text) ||
+        !functions_.emplace(function.name.text, &function).second)
+      fail(function.name.at, fmt::format("there is already a function \"{}\"", function.name.text));
+  }
+  std::vector<std::string_view> callers;
+  for (const syntax::Function& function : model_.functions) check_function(function, callers);
+}
+
+/// Its names are checked here, even if nothing calls it. Its units are checked at each call.
+void Checker::check_function(const syntax::Function& function,
+                             std::vector<std::string_view>& callers) {
+  if (sound_functions_.contains(function.name.text)) return;
+  std::set<std::string_view> known{"pi", "dt"};
+  for (const Name argument : function.arguments) {
+    check_new_name(argument);
+    if (!known.insert(argument.text).second) fail(argument.at, "two arguments have this name");
+  }
+  callers.push_back(function.name.text);
+  for (std::vector pending{&function.value}; !pending.empty();) {
+    const Expression& part = *pending.back();
+    pending.pop_back();
+    for (const Expression& operand : part.operands) pending.push_back(&operand);
+    const std::string_view name = part.name.text;
+    const bool foreign =
+        part.kind == Expression::Kind::name &&
+        (!known.contains(name) || !part.group.text.empty() || !part.operands.empty());
+    const bool impure =
+        part.kind == Expression::Kind::call && reads_network(name) && !functions_.contains(name);
+    if (foreign || impure || part.kind == Expression::Kind::reduction) {
+      fail(part.at,
+           "a function sees only its arguments, pi, dt and other functions, and isn't random. "
+           "Pass this in as an argument" +
+               (foreign ? suggestion(name, {known.begin(), known.end()}) : ""));
+    }
+    if (part.kind != Expression::Kind::call) continue;
+    check_arity(part);
+    if (std::ranges::count(callers, name) > 0)
+      fail(part.at,
+           fmt::format("\"{}\" would call itself, and a function can't be recursive", name));
+    if (std::ssize(callers) > most::nesting)
+      fail(part.at, fmt::format("this is over the limit of {} levels of nesting", most::nesting));
+    if (functions_.contains(name)) check_function(*functions_.at(name), callers);
+  }
+  callers.pop_back();
+  sound_functions_.insert(function.name.text);
+}
+
+}  // namespace spikevote::language

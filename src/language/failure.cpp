@@ -1,0 +1,77 @@
+#include "language/failure.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/history.hpp"
+#include "core/text.hpp"
+#include "language/lower/fault_codes.hpp"
+
+namespace spikevote::language {
+namespace {
+
+std::string describe_index(float code, const std::string& owner, std::size_t size,
+                           std::string_view item) {
+  const std::string index =
+      code == code::nan_index
+          ? "NaN"
+          : fmt::format("{:.9g}", code < 1 ? code / code::negative_scale : code);
+  return fmt::format("the index {} is out of range: {} has {}, counted from 0", index, owner,
+                     counted(size, item));
+}
+
+std::string describe_mistake(const Program& program, const Setting& setting, const Check& check,
+                             float code) {
+  if (check.kind == Check::Kind::assertion) {
+    const Group& group = program.groups[check.subject];
+    if (group.kind == Group::Kind::shared) return "this assertion is false";
+    return group.kind == Group::Kind::population
+               ? fmt::format("this assertion is false for cell {} of {}", code - 1, group.name)
+               : "this assertion is false for a synapse of " + group.name;
+  }
+  if (check.kind == Check::Kind::cell_index) {
+    const Group& group = program.group_of(check.subject);
+    return describe_index(code, group.name, setting.cells(group), "cell");
+  }
+  const Table& table = *setting.tables[check.subject];
+  const std::string name = "the table " + program.tables[check.subject].key;
+  if (check.kind == Check::Kind::row) return describe_index(code, name, table.rows, "row");
+  if (check.kind == Check::Kind::column) return describe_index(code, name, table.columns, "column");
+  const auto place = static_cast<std::int64_t>(code) - 1;
+  return fmt::format("{} has no number {} the index [{}, {}]: that cell is empty or NA", name,
+                     code < 0x1p24F ? "at" : "near", place / table.columns, place % table.columns);
+}
+
+Failure not_finite(const Program& program, int variable) {
+  const Variable& own = program.variables[variable];
+  const bool is_measure = own.kind == Variable::Kind::result;
+  return {Failure::Kind::network,
+          (is_measure ? "the measure " + own.name : program.name_of(variable)) + " is not finite"};
+}
+
+}  // namespace
+
+std::optional<Failure> failure_of(const Program& program, const Job& job) {
+  if (job.non_finite != none) return not_finite(program, job.non_finite);
+  if (!job.fault) return std::nullopt;
+  const Check& check = program.checks[job.fault->check];
+  const float code = job.fault->code;
+  if (check.kind == Check::Kind::non_finite) return not_finite(program, code::variable_of(code));
+  if (check.kind == Check::Kind::abandon)
+    return Failure{Failure::Kind::network, History::abandoned};
+  if (check.kind == Check::Kind::count)
+    return Failure{Failure::Kind::limit, describe_count(program, check.at, code)};
+  return Failure{
+      Failure::Kind::mistake,
+      program.source->cite(check.at, describe_mistake(program, *job.setting, check, code))};
+}
+
+std::string describe_count(const Program& program, Offset at, double count) {
+  const char* problem =
+      count < 0 ? "is negative" : "takes the trial over the limit of 10 million steps or repeats";
+  return program.source->cite(
+      at, fmt::format("this duration or count {}", std::isnan(count) ? "is NaN" : problem));
+}
+
+}  // namespace spikevote::language

@@ -1,0 +1,26 @@
+#pragma once
+
+// What a job's fault means, in words.
+
+#include "language/job.hpp"
+
+namespace spikevote::language {
+
+struct Failure {
+  enum class Kind : std::uint8_t {
+    network,  ///< This network has failed, and the others go on.
+    mistake,  ///< The run stops, unless it was asked to fail only the network.
+    limit,    ///< The run stops.
+  };
+
+  Kind kind;
+  std::string cause;
+};
+
+/// Null if all went well.
+std::optional<Failure> failure_of(const Program& program, const Job& job);
+
+/// The message for a duration or count that is out of range.
+std::string describe_count(const Program& program, Offset at, double count);
+
+}  // namespace spikevote::language

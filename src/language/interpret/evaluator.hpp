@@ -1,0 +1,69 @@
+#pragma once
+
+// The interpreter's expressions: each node in turn, for a few hundred members at a time.
+
+#include "language/ir/setting.hpp"
+#include "numerics/philox.hpp"
+
+namespace spikevote::language {
+
+/// All that an expression can read.
+struct World {
+  const Program& program;
+  const Setting* setting;
+  std::vector<std::vector<float>> variables;
+  numerics::Stream stream{};
+  numerics::Stream frozen_stream{};
+  bool learning = false;
+  float trial_number = 0;
+  int steps = 0;
+  int passes = 0;
+};
+
+/// Consecutive members of a group. A population's have no `pre`, and a shared group's neither.
+struct Members {
+  static constexpr std::size_t most = 256;
+
+  std::size_t first = 0;
+  std::size_t count = 1;
+  std::array<int, most> pre{};
+  std::array<int, most> cell{};
+};
+
+/// Folds in the order that every back end follows: item k goes to partial result k % 32, and then
+/// the upper half of those is folded onto the lower, until one is left.
+float fold_in_order(Fold how, std::span<const float> items);
+float fold_pair(Fold how, float a, float b);
+
+class Evaluator {
+ public:
+  Evaluator(const Graph& graph, const std::vector<NodeId>& roots);
+
+  /// Evaluates what is the same for all members. Call it first.
+  void begin(const World& world) { evaluate(world, Members(), false); }
+  void evaluate(const World& world, const Members& members) { evaluate(world, members, true); }
+  /// A root's value for one of those members.
+  [[nodiscard]] float value(std::size_t root, std::size_t member = 0) const {
+    return at(roots_[root], member);
+  }
+
+ private:
+  struct Column {
+    Node node;  ///< Its operands are columns, unless it is Op::exact.
+    std::vector<float> values;
+  };
+
+  void evaluate(const World& world, const Members& members, bool varying);
+  [[nodiscard]] float at(int column, std::size_t member) const {
+    if (column == none) return 1;
+    const std::vector<float>& values = columns_[column].values;
+    return values[values.size() == 1 ? 0 : member];
+  }
+  [[nodiscard]] float read(const Node& node, const World& world, const Members& members,
+                           std::size_t k) const;
+
+  std::vector<Column> columns_;
+  std::vector<int> roots_;  ///< A root that is `none` has the value 1.
+};
+
+}  // namespace spikevote::language

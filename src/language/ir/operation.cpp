@@ -1,0 +1,185 @@
+#include "language/ir/operation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <stdexcept>
+
+#include "numerics/elementary.hpp"
+
+namespace spikevote::language {
+namespace {
+
+// The C library's exp and log differ between machines in their last bit, so these are our own.
+
+double double_exp(double x) {
+  if (!(std::abs(x) < 700)) return numerics::exp(static_cast<float>(std::clamp(x, -700.0, 700.0)));
+  const double twos = std::nearbyint(x / std::numbers::ln2);
+  const double rest = x - twos * std::numbers::ln2;
+  double sum = 1;
+  for (int k = 14; k > 0; --k) sum = 1 + sum * rest / k;
+  return std::ldexp(sum, static_cast<int>(twos));
+}
+
+/// For a positive, finite x. log(m) is 2 atanh((m - 1) / (m + 1)).
+double double_log(double x) {
+  int twos = 0;
+  std::frexp(x / std::numbers::sqrt2, &twos);
+  const double digits = std::ldexp(x, -twos);
+  const double s = (digits - 1) / (digits + 1);
+  double sum = 0;
+  for (int odd = 23; odd > 0; odd -= 2) sum = sum * (s * s) + 1.0 / odd;
+  return 2 * s * sum + twos * std::numbers::ln2;
+}
+
+double in_double(Op op, double a, double b, double c) {
+  const bool is_positive = a > 0 && std::isfinite(a);
+  if (op == Op::exp) return double_exp(a);
+  if (op == Op::sqrt) return std::sqrt(a);
+  if (op == Op::log && is_positive) return double_log(a);
+  if (op == Op::power && is_positive && std::isfinite(b)) return double_exp(b * double_log(a));
+  const auto single = [](double x) { return numerics::exact::rounded({x, 0}); };
+  return apply(op, single(a), single(b), single(c));
+}
+
+}  // namespace
+
+const Operation& operation(Op op) {
+  using enum Operation::Trait;
+  constexpr unsigned plain = arithmetic | pure;
+  constexpr unsigned test = plain | on_clock | truth | jumps;
+  // clang-format off
+  static constexpr std::array<Operation, static_cast<int>(Op::outgrows) + 1> all{{
+      {"literal",      pure},
+      {"parameter",    pure},
+      {"integrator",   pure},
+      {"rows",         pure},
+      {"columns",      pure},
+      {"has_gaps",     pure | truth},
+      {"heading",      pure},
+      {"learning",     truth},
+      {"trial_number"},
+      {"steps"},
+      {"passes"},
+      {"time"},
+      {"index"},
+      {"load",         reads_variable},
+      {"element",      reads_variable | held | jumps},
+      {"entry",        pure | held | jumps},
+      {"total",        reads_variable | held | costly},
+      {"delayed",      held},
+      {"every",        held | truth},
+      {"or_zero",      pure},
+      {"uniform",      random | held},
+      {"normal",       random | held},
+      {"chance",       random | held | truth},
+      {"poisson",      random | held},
+      {"frozen",       random | held | jumps | costly},
+      {"exact",        pure | held},
+      {"propagator",   pure | held | costly},
+      {"negate",       plain | on_clock,                  "-"},
+      {"add",          plain | on_clock,                  "+"},
+      {"subtract",     plain | on_clock,                  "-"},
+      {"multiply",     plain | on_clock,                  "*"},
+      {"divide",       plain | on_clock | costly,         "divide"},
+      {"floor_divide", plain | on_clock | costly | jumps, "floor_divide"},
+      {"remainder",    plain | on_clock | costly | jumps, "remainder"},
+      {"power",        plain | costly,                    "power"},
+      {"mul_add",      plain,                             "mul_add"},
+      {"minimum",      plain | on_clock,                  "lesser"},
+      {"maximum",      plain | on_clock,                  "greater"},
+      {"abs",          plain | on_clock,                  "magnitude"},
+      {"floor",        plain | on_clock | jumps,          "round_down"},
+      {"round",        plain | on_clock | jumps,          "nearest"},
+      {"sqrt",         plain | costly,                    "square_root"},
+      {"exp",          plain | costly,                    "exp"},
+      {"log",          plain | costly,                    "log"},
+      {"sin",          plain | costly,                    "sin"},
+      {"cos",          plain | costly,                    "cos"},
+      {"tanh",         plain | costly,                    "tanh"},
+      {"atan2",        plain | costly,                    "atan2"},
+      {"exprel",       plain | costly,                    "exprel"},
+      {"select",       plain | on_clock,                  "select"},
+      {"less",         test,                              "<"},
+      {"less_equal",   test,                              "<="},
+      {"equal",        test,                              "=="},
+      {"logical_and",  test,                              "both"},
+      {"logical_or",   test,                              "either"},
+      {"logical_not",  test},
+      {"outgrows",     plain | truth,                     "outgrows"},
+  }};
+  // clang-format on
+  return all[static_cast<int>(op)];
+}
+
+float apply(Op op, float a, float b, float c) {
+  const auto number = [](bool truth) { return truth ? 1.0F : 0.0F; };
+  // clang-format off
+  switch (op) {
+    case Op::negate:       return -a;
+    case Op::add:          return a + b;
+    case Op::subtract:     return a - b;
+    case Op::multiply:     return a * b;
+    case Op::divide:       return numerics::divide(a, b);
+    case Op::floor_divide: return numerics::floor_divide(a, b);
+    case Op::remainder:    return numerics::remainder(a, b);
+    case Op::power:        return numerics::power(a, b);
+    case Op::mul_add:      return numerics::mul_add(a, b, c);
+    case Op::minimum:      return numerics::lesser(a, b);
+    case Op::maximum:      return numerics::greater(a, b);
+    case Op::abs:          return numerics::magnitude(a);
+    case Op::floor:        return numerics::round_down(a);
+    case Op::round:        return numerics::nearest(a);
+    case Op::sqrt:         return numerics::square_root(a);
+    case Op::exp:          return numerics::exp(a);
+    case Op::log:          return numerics::log(a);
+    case Op::sin:          return numerics::sin(a);
+    case Op::cos:          return numerics::cos(a);
+    case Op::tanh:         return numerics::tanh(a);
+    case Op::atan2:        return numerics::atan2(a, b);
+    case Op::exprel:       return numerics::exprel(a);
+    case Op::select:       return a != 0 ? b : c;
+    case Op::less:         return number(a < b);
+    case Op::less_equal:   return number(a <= b);
+    case Op::equal:        return number(a == b);
+    case Op::logical_and:  return number(a != 0 && b != 0);
+    case Op::logical_or:   return number(a != 0 || b != 0);
+    case Op::logical_not:  return number(a == 0);
+    case Op::outgrows:     return number(numerics::outgrows(a, b));
+    default:               throw std::logic_error("this operation needs a network");
+  }
+  // clang-format on
+}
+
+numerics::exact::Number apply_exactly(Op op, numerics::exact::Number a, numerics::exact::Number b,
+                                      numerics::exact::Number c) {
+  namespace exact = numerics::exact;
+  // clang-format off
+  switch (op) {
+    case Op::negate:       return exact::negate(a);
+    case Op::add:          return exact::add(a, b);
+    case Op::subtract:     return exact::subtract(a, b);
+    case Op::multiply:     return exact::multiply(a, b);
+    case Op::divide:       return exact::divide(a, b);
+    case Op::floor_divide: return exact::floor(exact::divide(a, b));
+    case Op::remainder:    return exact::subtract(a, exact::multiply(b, exact::floor(exact::divide(a, b))));
+    case Op::mul_add:      return exact::add(exact::multiply(a, b), c);
+    case Op::minimum:      return exact::minimum(a, b);
+    case Op::maximum:      return exact::maximum(a, b);
+    case Op::abs:          return exact::abs(a);
+    case Op::floor:        return exact::floor(a);
+    case Op::round:        return exact::round(a);
+    case Op::select:       return exact::select(a, b, c);
+    case Op::less:         return exact::less(a, b);
+    case Op::less_equal:   return exact::less_equal(a, b);
+    case Op::equal:        return exact::equal(a, b);
+    case Op::logical_and:  return exact::logical_and(a, b);
+    case Op::logical_or:   return exact::logical_or(a, b);
+    case Op::logical_not:  return exact::logical_not(a);
+    default:               return exact::given(in_double(op, a.value, b.value, c.value));
+  }
+  // clang-format on
+}
+
+}  // namespace spikevote::language

@@ -1,0 +1,56 @@
+#include "language/state.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace spikevote::language {
+namespace {
+
+/// A longer ring starts with first values, as a new one does, so that no spike arrives twice.
+void refit_ring(const Program& program, Simulation& simulation, const State& state, int ring) {
+  const Variable& own = program.variables[ring];
+  const std::size_t width = simulation.read(own.ring_arrival).size();
+  std::vector<float> past = state.floats.at(program.name_of(ring));
+  const auto oldest = static_cast<std::size_t>(state.floats.at(program.name_of(own.ring_head))[0]);
+  std::ranges::rotate(past, past.begin() + static_cast<std::ptrdiff_t>(oldest * width));
+  std::vector<float> rows = simulation.read(ring);
+  std::copy_n(past.rbegin(), std::min(past.size(), rows.size()), rows.rbegin());
+  simulation.write(ring, rows);
+  simulation.write(own.ring_arrival, std::span(rows).first(width));
+  simulation.write(own.ring_head, std::array{0.0F});
+}
+
+}  // namespace
+
+State state_of(const Program& program, Simulation& simulation) {
+  State state{.floats = {{"", {}}}};  // Even with no `state`, a network can go on from this.
+  for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
+    if (program.variables[variable].kind != Variable::Kind::state) continue;
+    std::vector<float>& values = state.floats[program.name_of(variable)] =
+        simulation.read(variable);
+    for (float& value : values) value += 0.0F;  // Back ends differ in the sign of a zero.
+  }
+  return state;
+}
+
+void restore(const Program& program, Simulation& simulation, const State& state) {
+  std::vector<int> other_rings;
+  for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
+    const Variable& own = program.variables[variable];
+    if (own.kind != Variable::Kind::state && own.kind != Variable::Kind::trial_state) continue;
+    const auto found = state.floats.find(program.name_of(variable));
+    if (found == state.floats.end() && (own.kind != Variable::Kind::state || !own.is_declared()))
+      continue;
+    if (found != state.floats.end() && found->second.size() == simulation.read(variable).size()) {
+      simulation.write(variable, found->second);
+    } else if (own.ring_of != none) {
+      other_rings.push_back(variable);
+    } else {
+      throw std::runtime_error("the stored " + program.name_of(variable) +
+                               " doesn't fit this model's");
+    }
+  }
+  for (const int ring : other_rings) refit_ring(program, simulation, state, ring);
+}
+
+}  // namespace spikevote::language

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "language/syntax/scanner.hpp"
+#include "language/syntax/syntax.hpp"
+
+namespace spikevote::language::syntax {
+
+/// Walks the tokens, and parses expressions. Each parsing function is named after its rule.
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(const Source& source) : source_(source), tokens_(scan(source)) {}
+
+ protected:
+  Expression expression();
+  /// A signed number, with any product of units.
+  Expression quantity();
+  Unit units();
+
+  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  /// Whether this word or symbol comes next.
+  [[nodiscard]] bool sees(std::string_view text, std::size_t ahead = 0) const;
+  [[nodiscard]] bool sees(Token::Kind kind) const { return peek().kind == kind; }
+  Name take();
+  bool accept(std::string_view text);
+  void expect(std::string_view text, std::string_view where);
+  /// A name that isn't a word of the grammar.
+  Name name(std::string_view what);
+
+  [[noreturn]] void fail(Offset at, std::string_view message) const { source_.fail(at, message); }
+  /// Says what was wanted in place of the next token.
+  [[noreturn]] void unexpected(std::string_view wanted) const;
+
+  /// The tokens so far, without what only sets them out.
+  [[nodiscard]] const std::string& essence() const { return essence_; }
+  void mark_essence(char mark) { essence_ += mark; }
+
+ private:
+  using Rule = Expression (ExpressionParser::*)();
+
+  Expression chain(Rule operand, std::initializer_list<std::string_view> operators);
+  Expression nested(Rule rule);
+  Expression prefixed(Rule operand);
+  Expression choice();
+  Expression disjunction();
+  Expression conjunction();
+  Expression negation();
+  Expression comparison();
+  Expression sum();
+  Expression product();
+  Expression factor();
+  Expression power();
+  Expression primary();
+  Expression index();
+  Expression number();
+  Expression call(Expression function);
+  const Unit& unit();
+
+  const Source& source_;
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  int depth_ = 0;
+  std::string essence_;
+};
+
+bool is_grammar_word(std::string_view text);
+
+}  // namespace spikevote::language::syntax

@@ -1,0 +1,95 @@
+#include "results/ranking.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace spikevote {
+namespace {
+
+bool sets_the_task(const Axis& axis) {
+  return std::ranges::any_of(axis.conditions, [](const Condition& condition) {
+    return std::ranges::any_of(condition.assignments, [](const Assignment& change) {
+      return split_phase(change.key).second.starts_with("task.");
+    });
+  });
+}
+
+}  // namespace
+
+bool knows_what_is_better(const Study& study) {
+  return !study.survey.score.empty() &&
+         (study.survey.score == "reward" || !study.settings.is_default("analysis.score") ||
+          study.settings.flag("analysis.less_is_better"));
+}
+
+double merit(const Study& study, double score) {
+  return study.settings.flag("analysis.less_is_better") ? -score : score;
+}
+
+AxisList task_axes(const Study& study) {
+  AxisList axes;
+  for (std::size_t a = 0; a < study.axes.size(); ++a) {
+    if (sets_the_task(study.axes[a])) axes.push_back(a);
+  }
+  return axes;
+}
+
+std::optional<std::size_t> axis_of_conditions(const Study& study) {
+  if (const auto baseline = study.baseline()) return baseline->first;
+  for (const bool of_task : {false, true}) {
+    for (std::size_t a = 0; a < study.axes.size(); ++a) {
+      const Axis& axis = study.axes[a];
+      if (!axis.numeric() && axis.conditions.size() > 1 && sets_the_task(axis) == of_task) return a;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Contest> contests(const Results& results, const AxisList& apart) {
+  const Study& study = results.study();
+  using Rank = std::tuple<int, double, std::size_t>;
+  std::map<std::vector<std::size_t>, std::vector<Rank>> ranks;
+  for (std::size_t point = 0; point < results.points(); ++point) {
+    const std::vector<std::size_t> all = study.indices(point);
+    std::vector<std::size_t> positions;
+    for (const std::size_t axis : apart) positions.push_back(all[axis]);
+    const Statistics last = results.statistics(study.survey.score, point, results.blocks());
+    ranks[positions].emplace_back(-last.count, last.count == 0 ? 0 : -merit(study, last.mean),
+                                  point);
+  }
+
+  std::vector<Contest> all;
+  for (auto& [positions, ranked] : ranks) {
+    Contest& contest = all.emplace_back(Contest{positions});
+    for (std::size_t k = 0; k < apart.size(); ++k) {
+      const Axis& axis = study.axes[apart[k]];
+      contest.name += fmt::format("{}{} = {}", k == 0 ? "" : ", ", axis.name,
+                                  to_text(axis.conditions[positions[k]].label));
+    }
+    std::ranges::sort(ranked);
+    for (const Rank& rank : ranked) contest.points.push_back(std::get<2>(rank));
+  }
+  return all;
+}
+
+std::vector<Contest> usual_contests(const Results& results) {
+  if (!knows_what_is_better(results.study())) return {};
+  std::vector<Contest> all = contests(results, task_axes(results.study()));
+  std::erase_if(all, [&](const Contest& contest) {
+    return contest.points.size() < 2 ||
+           results.statistics(results.study().survey.score, contest.points[0], results.blocks())
+                   .count == 0;
+  });
+  return all;
+}
+
+std::vector<std::size_t> best_of_each(const Study& study, const Contest& contest,
+                                      std::size_t axis) {
+  std::vector<std::size_t> best(study.axes[axis].conditions.size(), contest.points.front());
+  for (auto point = contest.points.rbegin(); point != contest.points.rend(); ++point)
+    best[study.indices(*point)[axis]] = *point;
+  return best;
+}
+
+}  // namespace spikevote
