@@ -35,7 +35,8 @@ void define_networks(nb::module_& module) {
   using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
   nb::class_<Networks>(module, "Networks")
       .def_static("make",
-                  [](const StudySource& source, const HardwareOptions& hardware) {
+                  [](StudySource source, const HardwareOptions& hardware) {
+                    source.read.is_driven = true;
                     return without_gil([&] { return Networks(source.study(), hardware); });
                   })
       .def_static("restored",

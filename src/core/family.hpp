@@ -56,7 +56,7 @@ struct Doubt {
 };
 
 /// What a key's value can change.
-enum class Effect : std::uint8_t { none, first_values, any };
+enum class Effect : std::uint8_t { none, constants, first_values, any };
 
 /// A network's groups, for a drawing.
 struct Circuit {

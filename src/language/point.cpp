@@ -142,9 +142,8 @@ Effect ModelPoint::effect_of(std::string_view key) const {
   for (const Parameter& parameter : program->parameters)
     use = parameter.key == key ? parameter.use : use;
   for (const TableKey& table : program->tables) use = table.key == key ? table.use : use;
-  if (use == KeyUse::trials || (use == KeyUse::constants && !recording.tracks.empty()))
-    return Effect::any;
-  return use == KeyUse::first_values ? Effect::first_values : Effect::none;
+  return std::array{Effect::none, Effect::constants, Effect::first_values, Effect::any}.at(
+      static_cast<int>(use));
 }
 
 std::string ModelPoint::methods() const { return describe_methods(*program, settings.front()); }

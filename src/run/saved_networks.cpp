@@ -59,7 +59,7 @@ SavedNetworks SavedNetworks::from(std::string_view bytes) {
   std::string text;
   Files files;
   unpacker(text, files);
-  ReadOptions read{.is_stored = true};
+  ReadOptions read{.is_stored = true, .is_driven = true};
   for (auto& [name, contents] : files) read.files[usual_input_path(name)] = std::move(contents);
   SavedNetworks saved{parse_study(text, read)};
   unpacker(saved.learning_trials, saved.other_trials, saved.others_in_a_row, saved.changes);

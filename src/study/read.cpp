@@ -41,6 +41,7 @@ class Reader {
     choose_model(layers);
     study_.name = std::move(name);
     study_.is_stored = options_.is_stored;
+    study_.is_driven = options_.is_driven;
     for (const Layer& layer : layers) add_layer(layer.table, layer.folder);
     for (const std::string& text : overrides_) add_override(text);
     read_default_files();

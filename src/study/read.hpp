@@ -11,6 +11,7 @@ struct ReadOptions {
   /// Contents for paths that the study names, in place of files on disk.
   std::map<std::string, std::string> files;
   bool is_stored = false;  ///< See Study::is_stored.
+  bool is_driven = false;  ///< Likewise.
 };
 
 /// Reads and validates a study, or a model's file as a study of its defaults. Throws InputError,

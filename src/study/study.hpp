@@ -93,7 +93,8 @@ struct Study {
   /// It describes stored results. Then it keeps its numerics version, and is read even if this
   /// version would refuse to run it.
   bool is_stored = false;
-  std::string objection;  ///< That refusal.
+  std::string objection;   ///< That refusal.
+  bool is_driven = false;  ///< By a program, which can read a constant that nothing else does.
 };
 
 /// The text without the spaces or the quotes around it.

@@ -183,7 +183,9 @@ class PointChecker {
       const auto [phase, name] = split_phase(entry->first);
       const Effect effect = point->effect_of(name);
       if (effect == Effect::first_values) entry->second.is_first_value = true;
-      const bool counts = effect == Effect::any || (effect == Effect::first_values && phase <= 1);
+      const bool shows_constants = study_.is_driven || !point->recording.tracks.empty();
+      const bool counts = effect == Effect::any || (effect == Effect::first_values && phase <= 1) ||
+                          (effect == Effect::constants && shows_constants);
       entry = counts ? idle_.erase(entry) : std::next(entry);
     }
     for (const auto& [key, text, is_objection] : point->doubts) {

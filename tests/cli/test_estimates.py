@@ -36,7 +36,9 @@ ONE_TRIAL = "model = 'm.model'\nruns = 1\nprotocol = { blocks = 0, test_trials =
 )
 def test_synapses_are_counted_wherever_they_lie(where, count):
     Path("m.model").write_text(WIRED.format(cells=50_000, where=where))
-    bound, found = re.search(r"s: (at most )?about (\d+)", spikevote("check", "m.model").stdout).groups()
+    bound, found = re.search(
+        r"s: (at most )?about (\d+)", spikevote("check", "m.model").stdout
+    ).groups()
     assert count < int(found) if bound else count / 2 < int(found) < 2 * count
 
 
@@ -46,7 +48,9 @@ def seconds_in(text):
 
 def test_time_and_memory_cover_the_wiring_and_the_largest_point():
     Path("m.model").write_text(WIRED.format(cells=30_000, where="chance(0.0001)"))
-    printed = run(ONE_TRIAL + "sweep.s.lag = [1, 1000]", "--dry-run", "--backend=cpu", "--threads=1").stdout
+    printed = run(
+        ONE_TRIAL + "sweep.s.lag = [1, 1000]", "--dry-run", "--backend=cpu", "--threads=1"
+    ).stdout
     command = [PROGRAM, "run", "study.toml", "--no-plots", "--backend=cpu", "--threads=1"]
     with subprocess.Popen(command) as child:
         usage = os.wait4(child.pid, 0)[2]

@@ -17,7 +17,9 @@ record.by_step = ["p.spike"]
 
 def data_of(figure):
     script = Path(f"out/figures/{figure}.gp").read_text()
-    return [np.loadtxt(block.splitlines()) for block in re.findall(r"<< e\n(.*?)\ne\n", script, re.S)]
+    return [
+        np.loadtxt(block.splitlines()) for block in re.findall(r"<< e\n(.*?)\ne\n", script, re.S)
+    ]
 
 
 @pytest.mark.parametrize("every", [1, 4])
@@ -28,7 +30,9 @@ def test_a_rhythm_in_the_odd_cells_is_drawn_as_it_is(every):
     assert set(dots[:, 1] % 2) == {1}
     spectrum = np.abs(np.fft.rfft(rate[:, 1] - rate[:, 1].mean()))
     assert np.fft.rfftfreq(len(rate), every / 1000)[spectrum.argmax()] == 40
-    assert rate[:, 1].mean() == pytest.approx(results().p_spike_by_step.sum().item() / 2000, rel=0.01)
+    assert rate[:, 1].mean() == pytest.approx(
+        results().p_spike_by_step.sum().item() / 2000, rel=0.01
+    )
 
 
 def test_a_crowded_raster_counts_every_spike():
@@ -37,7 +41,11 @@ def test_a_crowded_raster_counts_every_spike():
 
 
 @pytest.mark.parametrize("backend", ["reference", "cpu", pytest.param("cuda", marks=needs_gpu)])
-@pytest.mark.parametrize(("study", "group"), [(NET_STUDY, "cells"), (TINY, "action")], ids=["model", "built-in"])
+@pytest.mark.parametrize(
+    ("study", "group"),
+    [(NET_STUDY, "cells"), (TINY + "neuron.threshold_mv = -70\n", "action")],
+    ids=["model", "built-in"],
+)
 def test_spikes_between_kept_steps_are_counted(study, group, backend):
     Path("net.model").write_text(NET)
     study += f"record.by_step = ['{group}.spike']\n"

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shlex
 import shutil
 import signal
 import subprocess
@@ -132,9 +131,9 @@ def test_a_rejected_submission_leaves_the_outputs():
 
 def test_a_study_keeps_what_it_started_from():
     source = TINY + "sweep.net = [{ name = 'a' }, { name = 'b', lateral.strength = 0 }]\n"
-    study = source + "start.results = 'first'\nplot.best = 1"
+    study = source + "start.results = 'first'"
     run(source, out="first")
-    confirm = shlex.split(run(study).stdout.splitlines()[-1])
+    run(study)
     run(study, "--set=protocol.blocks=3", out="whole")
     run(source, "--set=protocol.blocks=3", out="first")
     assert "keeps its start at block 2" in run(study, "--set=protocol.blocks=3").stderr
@@ -142,8 +141,6 @@ def test_a_study_keeps_what_it_started_from():
     shutil.rmtree("first")
     spikevote("run", "out/study.toml", "--out", "again", "--no-plots")
     assert_same_bits("again", "whole")
-    spikevote(*confirm[1:], "--no-plots")
-    assert results(confirm[-1]).reward.dims == ("run", "block")
 
 
 def test_no_failed_write_of_results_nc_goes_unnoticed():

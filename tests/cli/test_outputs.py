@@ -34,6 +34,8 @@ def test_summary_has_a_row_for_each_point_and_block():
         "learning_trials",
         "runs",
         *columns,
+        "failed_runs",
+        *(f"{name}_count" for name in MEASURES),
     ]
     assert [row["network"] for row in rows[:6]] == ["democratic"] * 3 + ["bump"] * 3
     assert [row["learning_trials"] for row in rows[:4]] == ["0", "8", "16", "0"]

@@ -57,7 +57,9 @@ def test_a_mistake_stops_the_run_and_names_its_place(step, words, backend):
 
 
 def test_a_value_that_is_not_used_is_no_mistake_and_columns_go_by_name():
-    study = model_with("table r = 'r.csv'", 'let y = r[i, "b"]\n  x = y if i != 1 else 0') + ONE_TRIAL
+    study = (
+        model_with("table r = 'r.csv'", 'let y = r[i, "b"]\n  x = y if i != 1 else 0') + ONE_TRIAL
+    )
     Path("r.csv").write_text("a,b\n1,2\n3,NA\n5,7\n")
     run(study)
     assert results().m.item() == 3
@@ -69,7 +71,9 @@ def test_a_value_that_is_not_used_is_no_mistake_and_columns_go_by_name():
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_failed_and_abandoned_networks_are_counted(backend):
-    study = model_with("constant luck = frozen(1)", "x = 1 / (luck > 0.3)", "abandon if p.luck[0] > 0.7")
+    study = model_with(
+        "constant luck = frozen(1)", "x = 1 / (luck > 0.3)", "abandon if p.luck[0] > 0.7"
+    )
     printed = run(study + "protocol.blocks = 1", "--backend", backend, plots=True)
     failed = results().non_finite.values == 1
     assert np.array_equal(failed, np.isnan(results().m[:, 1]))
@@ -110,7 +114,10 @@ def test_delays_that_round_alike_are_pointed_out():
     ("keys", "words"),
     [
         ("sweep.p.idle = [1, 2]", "nothing that the model does depends on it"),
-        ("phase = [{ blocks = 1 }, { blocks = 1 }]\nsweep.'phase.2.p.first' = [1, 2]", "first values"),
+        (
+            "phase = [{ blocks = 1 }, { blocks = 1 }]\nsweep.'phase.2.p.first' = [1, 2]",
+            "first values",
+        ),
         ("start.results = 'source'\nsweep.p.first = [1, 2]", "first values"),
     ],
 )

@@ -28,7 +28,9 @@ def test_it_opens_whole_even_if_it_could_no_longer_run(folder):
     spikevote("merge", folder, "--no-plots")
     xr.testing.assert_equal(results(folder), before)
     assert results(folder).attrs["numerics_version"] == 1
-    assert all(old.items() <= new.items() for old, new in zip(rows, table(folder=folder), strict=True))
+    assert all(
+        old.items() <= new.items() for old, new in zip(rows, table(folder=folder), strict=True)
+    )
     spikevote("plot", folder)
     assert Path(folder, "figures/learning.png").exists()
 
@@ -48,7 +50,9 @@ def test_old_and_new_numbers_never_mix():
 def test_a_new_study_starts_from_its_weights_and_wiring():
     spikevote("run", "next.toml", "--out=new", "--no-plots")
     for measure in ("wiring", "weight"):
-        np.testing.assert_allclose(results("new")[measure][..., 0], results("net")[measure][..., -1], rtol=1e-6)
+        np.testing.assert_allclose(
+            results("new")[measure][..., 0], results("net")[measure][..., -1], rtol=1e-6
+        )
 
 
 def test_the_built_in_model_grows_with_the_same_bits():

@@ -25,7 +25,9 @@ def test_nothing_is_best_until_the_study_says_which_way():
     printed = spikevote("run", "direction.toml", "--out=out", "--set=plot.best=1").stdout
     assert "best" not in printed + Path("out/report.html").read_text().split("<img")[0]
     assert all(row["trials_to_criterion"] == "" for row in table("runs.csv"))
-    assert "Better: good (lower error)." in compare("out", "--set=analysis.less_is_better=true").stdout
+    assert (
+        "Better: good (lower error)." in compare("out", "--set=analysis.less_is_better=true").stdout
+    )
 
 
 def test_a_run_with_no_score_loses():
@@ -50,7 +52,10 @@ def test_conditions_meet_on_the_same_task():
 def test_a_best_value_at_the_edge_of_its_axis_is_named():
     printed = compare("edge.toml").stdout
     assert "Better: A (higher skill)." in printed
-    assert printed.count("edge") == 1 and "agent.rate = 0.1 is at the edge of its axis, so B" in printed
+    assert (
+        printed.count("edge") == 1
+        and "agent.rate = 0.1 is at the edge of its axis, so B" in printed
+    )
 
 
 def test_a_stored_claim_stays():
@@ -79,7 +84,9 @@ def test_a_fresh_seed_trains_the_source_again():
     assert row["seed"] == "3"
     assert float(row["first_mean"]) == pytest.approx(results("fresh").reward.mean().item())
 
-    subprocess.run(printed.splitlines()[-1].replace("spikevote run", f"{PROGRAM} run"), shell=True, check=True)
+    subprocess.run(
+        printed.splitlines()[-1].replace("spikevote run", f"{PROGRAM} run"), shell=True, check=True
+    )
     (confirmed,) = Path("out/confirm").glob("point-?")
     assert set((results(confirmed).reward / results("fresh").reward).values.ravel()) in ({1}, {2})
     shutil.rmtree("source")

@@ -60,7 +60,7 @@ def test_bellec_recall_needs_adaptive_cells():
 
 
 def test_song_stdp_splits_the_weights_and_steadies_the_rate():
-    found = last(study("song2000", "runs=1", "protocol.blocks=5", 'sweep."inputs.rate"=[10, 40]'))
+    found = last(study("song2000", "runs=1", 'sweep."inputs.rate"=[10, 40]'))
     plastic, fixed = found.rate
     assert plastic[1] < 2 * plastic[0] and fixed[1] > 20 * fixed[0]
     assert (found.split[0] > 0.5).all() and (found.split[1] < 0.25).all()

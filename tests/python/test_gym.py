@@ -103,7 +103,9 @@ def test_whole_actions_are_rounded_in_any_type(space, push, taken):
 
     def make():
         pole = gymnasium.make("CartPole-v1")
-        return gymnasium.wrappers.TransformAction(pole, lambda given: actions.append(given.item()) or 0, space)
+        return gymnasium.wrappers.TransformAction(
+            pole, lambda given: actions.append(given.item()) or 0, space
+        )
 
     networks = spikevote.Networks({"model": COUNTER, "runs": 1, "task.push": push})
     play(networks, gymnasium.vector.SyncVectorEnv([make]), 1)

@@ -65,7 +65,10 @@ NONLINEAR = {
     ),
     "adaptive exponential": (
         {"v": -60, "w": 0},
-        ["(30 * (-70.6 - v + 2 * exp((v + 50.4) / 2)) - w + 800) / 281", "(4 * (v + 70.6) - w) / 144"],
+        [
+            "(30 * (-70.6 - v + 2 * exp((v + 50.4) / 2)) - w + 800) / 281",
+            "(4 * (v + 70.6) - w) / 144",
+        ],
         12,
         1,
     ),
@@ -97,7 +100,7 @@ def test_halving_the_step_shows_the_order(name, integrator, order):
     model += "step 1 ms:\n c:\n"
     model += "".join(f"  {x}' = ({text}) / 1 ms\n" for x, text in zip(start, slopes, strict=True))
     # The fourth order needs longer steps, for its error to stand above float32's.
-    steps = np.array([1, 0.5]) * step * {1: 0.125, 2: 0.5, 4: 2}[order]
+    steps = np.array([1, 0.5]) * step * {1: 0.125, 2: 0.5, 4: 4}[order]
     keys = {"trial.integrator": integrator, "sweep": {"trial.dt_ms": steps}}
     errors = np.abs(after_a_trial(f"{model}trial:\n run {duration} ms", "c.v", **keys) - right)
     assert np.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.15 * order + 0.1)
@@ -132,7 +135,9 @@ def test_slow_variables_follow_their_closed_forms(tau_s):
 
 @pytest.mark.parametrize("mean", [0, 0.01, 0.7, 9, 11, 300, 1e5])
 def test_poisson_counts_have_their_distribution(mean):
-    model = f"population p:\n parameter cells = 100000\n state n = poisson({mean})\nstep 1 ms\ntrial"
+    model = (
+        f"population p:\n parameter cells = 100000\n state n = poisson({mean})\nstep 1 ms\ntrial"
+    )
     counts = after_a_trial(model, "p.n")
     values = np.arange(counts.max() + 2)
     found = np.cumsum(np.bincount(counts.astype(int), minlength=len(values))) / len(counts)
