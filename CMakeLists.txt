@@ -13,14 +13,14 @@ include(cmake/compilers.cmake)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 
+if(SPIKEVOTE_THIS_MACHINE AND CMAKE_BUILD_TYPE STREQUAL Release)
+  # A first result comes sooner if only the engines' inner loops are fully optimised.
+  set(spikevote_quick_build $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endif()
+
 add_subdirectory(src)
 add_subdirectory(kernels)
 add_subdirectory(src/cli)
-if(SPIKEVOTE_THIS_MACHINE AND CMAKE_BUILD_TYPE STREQUAL Release)
-  # A first result comes sooner if only the engines' inner loops are fully optimised.
-  set_property(TARGET spikevote spikevote_cli APPEND PROPERTY COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-  set_property(SOURCE src/builtin/cpu/network.cpp TARGET_DIRECTORY spikevote APPEND PROPERTY COMPILE_OPTIONS -O3)
-endif()
 include(cmake/install.cmake)
 if(SKBUILD)
   add_subdirectory(python)

@@ -23,5 +23,6 @@ dependencies:
   - h5py
   - numpy
   - pandas
+  - tomli-w
   - tqdm
   - xarray

@@ -1,6 +1,6 @@
-#include "core/error.hpp"
 #include "kernels/engine.hpp"
 #include "kernels/model_device.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::gpu {
 

@@ -19,39 +19,37 @@ foreach(file src/numerics/scalar src/numerics/elementary src/numerics/philox src
 endforeach()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/embedded_runtime.hpp" CONTENT "@embedded@}\n" @ONLY)
 
-# Each folder is one translation unit, since its headers cost more to compile than its code. The
-# SIMD code stands apart, because Highway compiles it once for each target.
-add_library(spikevote STATIC)
-foreach(folder core language language/syntax language/check language/ir language/lower
-               language/interpret compile builtin builtin/cpu study store run results plot)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  target_sources(spikevote PRIVATE ${sources})
-  string(MAKE_C_IDENTIFIER ${folder} unit)
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
-endforeach()
-set_source_files_properties(builtin/cpu/network.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(spikevote PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+add_library(spikevote STATIC families.cpp)
 add_library(spikevote::spikevote ALIAS spikevote)
 target_include_directories(spikevote PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>"
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
   "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/spikevote>")
-target_include_directories(spikevote SYSTEM PRIVATE "${TOML_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}"
-  "${random123_INCLUDE_DIR}" "${gnuplot_iostream_INCLUDE_DIR}" "${libcsv_INCLUDE_DIR}")
 target_compile_features(spikevote PUBLIC cxx_std_20)
-target_compile_options(spikevote PRIVATE ${spikevote_numerics})
-target_compile_definitions(spikevote PRIVATE
-  SPIKEVOTE_VERSION="${PROJECT_VERSION}"
-  EIGEN_MPL2_ONLY  # None of its LGPL parts.
-  # The engine's vectors have a size that is known when compiling.
-  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-target_link_libraries(spikevote PRIVATE
-  Boost::iostreams Boost::filesystem $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hdf5::hdf5 hdf5::hdf5_hl hwy::hwy
-  "${libcsv_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
+include(../cmake/layers.cmake)
+use_dependencies(spikevote)
+
+# From the bottom up. A layer can include only itself and what it USES, and whatever those use.
+add_layer(support)
+add_layer(family USES support)
+add_layer(language USES family numerics PARTS syntax check ir lower interpret)
+add_layer(compile USES language kernels)
+add_layer(builtin USES family numerics kernels PARTS cpu)
+add_layer(study USES language)
+add_layer(store USES study)
+add_layer(run USES store kernels)
+add_layer(results USES run)
+add_layer(plot USES results)
+add_layer(builtin/figures USES plot builtin)
+
+# Highway compiles the SIMD code once for each target, and Boost.Process is slow to compile.
+set_source_files_properties(builtin/cpu/network.cpp support/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(compile/nvrtc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "SPIKEVOTE_CUDA_MAJOR=\"${CUDAToolkit_VERSION_MAJOR}\";SPIKEVOTE_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Interleaves the long dependent chains of neighbouring vectors, which GCC otherwise doesn't.
   set_source_files_properties(builtin/cpu/network.cpp PROPERTIES COMPILE_OPTIONS -fschedule-insns)
+endif()
+if(spikevote_quick_build)
+  set_property(SOURCE builtin/cpu/network.cpp APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()

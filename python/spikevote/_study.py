@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import io
-import json
 import os
 import textwrap
 from collections.abc import Iterable, Mapping
@@ -11,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 from numpy.typing import ArrayLike
 
 from ._core import InputError, Source
@@ -74,33 +74,42 @@ def _table_csv(table: object) -> str:
 
 @dataclass
 class StudyWriter:
-    """Writes TOML with inline tables, which keeps the order of a sweep's axes."""
+    """Writes a study as TOML, and keeps the files that its arrays and models stand for."""
 
     files: dict[str, str] = field(default_factory=dict)
 
     def document(self, study: Mapping[str, object]) -> str:
-        return "\n".join(self._pairs(study))
+        return "\n".join(
+            f"{self.value(str(key))} = {self.value(own)}" for key, own in study.items()
+        )
 
     def value(self, value: object) -> str:
+        """Within a mixed list, tomli-w writes tables inline, which keeps the order of the axes."""
+        lines = tomli_w.dumps({"list": [0, self._plain(value)]}).split("\n")[2:-2]
+        return " ".join(line.strip(" ") for line in lines).removesuffix(",")
+
+    def _plain(self, value: object) -> object:
         if isinstance(value, Stimuli):
-            value = self._file("stimuli", value.to_csv(), ".csv")
-        elif isinstance(value, Model):
-            value = self._file("model", textwrap.dedent(value.text), ".model")
-        elif getattr(value, "ndim", None) == 2:
-            value = self._file("table", _table_csv(value), ".csv")
-        if isinstance(value, str | os.PathLike):
-            return json.dumps(os.fspath(value), ensure_ascii=False)
-        if isinstance(value, bool | np.bool_):
-            return "true" if value else "false"
-        if isinstance(value, int | float | np.integer | np.floating):
-            return str(value)
-        if isinstance(value, Mapping):
-            return "{" + ", ".join(self._pairs(value)) + "}"
-        if hasattr(value, "__array__"):
+            return self._file("stimuli", value.to_csv(), ".csv")
+        if isinstance(value, Model):
+            return self._file("model", textwrap.dedent(value.text), ".model")
+        if getattr(value, "ndim", None) == 2:
+            return self._file("table", _table_csv(value), ".csv")
+        if isinstance(value, np.floating):
+            return float(str(value))  # A float32 of 0.1 means 0.1.
+        if hasattr(value, "__array__") and not isinstance(value, np.generic):
             array = np.asarray(value)
-            return self.value(array[()] if array.ndim == 0 else list(array))
+            return self._plain(array[()] if array.ndim == 0 else list(array))
+        if isinstance(value, np.str_ | np.bool_ | np.integer):
+            return value.item()
+        if isinstance(value, str | int | float):
+            return value
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, Mapping):
+            return {str(key): self._plain(own) for key, own in value.items()}
         if isinstance(value, Iterable):
-            return "[" + ", ".join(map(self.value, value)) + "]"
+            return [self._plain(own) for own in value]
         raise InputError(f"{value!r} can't stand in a study")
 
     def overrides(self, keys: Mapping[str, object] | None) -> list[str]:
@@ -110,9 +119,6 @@ class StudyWriter:
         name = f"{stem}-{hashlib.sha256(text.encode()).hexdigest()[:8]}{suffix}"
         self.files[name] = text
         return name
-
-    def _pairs(self, table: Mapping[str, object]) -> list[str]:
-        return [f"{self.value(str(key))} = {self.value(value)}" for key, value in table.items()]
 
 
 def source_of(study: Study, overrides: Mapping[str, object] | None) -> Source:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 namespace spikevote {
 

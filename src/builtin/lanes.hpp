@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "builtin/model.hpp"
-#include "core/history.hpp"
+#include "family/history.hpp"
 
 namespace spikevote {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "builtin/parameters.hpp"
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "builtin/registry.hpp"
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 namespace spikevote {
 namespace {

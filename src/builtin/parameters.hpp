@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "builtin/stimuli.hpp"
-#include "core/key.hpp"
+#include "family/key.hpp"
 
 namespace spikevote {
 

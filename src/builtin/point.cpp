@@ -8,7 +8,7 @@
 #include "builtin/maze_records.hpp"
 #include "builtin/records.hpp"
 #include "builtin/tracks.hpp"
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 namespace {

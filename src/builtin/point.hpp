@@ -1,7 +1,7 @@
 #pragma once
 
 #include "builtin/model.hpp"
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 namespace spikevote {
 

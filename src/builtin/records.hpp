@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 namespace spikevote {
 

@@ -13,9 +13,9 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <regex>
 #include "builtin/task.hpp"
-#include "core/csv.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "support/csv.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 namespace {

@@ -13,7 +13,7 @@
 
 #include "builtin/parameters.hpp"
 #include "builtin/readout.hpp"
-#include "core/survey.hpp"
+#include "family/survey.hpp"
 
 namespace spikevote {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "builtin/trial_series.hpp"
-#include "core/engine.hpp"
+#include "family/engine.hpp"
 
 namespace spikevote {
 

@@ -30,5 +30,6 @@ if(static_hdf5_links)
   list(APPEND archives ${hdf5_archives})
 endif()
 
+target_compile_options(spikevote_cli PRIVATE ${spikevote_quick_build})
 target_link_options(spikevote_cli PRIVATE LINKER:--as-needed)
 target_link_libraries(spikevote_cli PRIVATE spikevote ${archives} Boost::program_options fmt::fmt)

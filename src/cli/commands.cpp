@@ -6,9 +6,6 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "core/csv.hpp"
-#include "core/error.hpp"
-#include "core/process.hpp"
 #include "plot/plot.hpp"
 #include "results/analysis.hpp"
 #include "results/compare.hpp"
@@ -17,6 +14,9 @@
 #include "run/estimate.hpp"
 #include "run/slurm.hpp"
 #include "study/write.hpp"
+#include "support/csv.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
 
 namespace spikevote::cli {
 namespace {

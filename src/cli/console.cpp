@@ -6,9 +6,9 @@
 #include <atomic>
 #include <csignal>
 
-#include "core/text.hpp"
 #include "plot/report.hpp"
 #include "results/fresh.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::cli {
 namespace {

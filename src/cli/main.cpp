@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "core/error.hpp"
 #include "results/dataset.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::cli {
 namespace {

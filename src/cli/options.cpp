@@ -7,7 +7,7 @@
 #include <charconv>
 #include <iostream>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::cli {
 namespace {

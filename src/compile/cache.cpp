@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/atomic_file.hpp"
-#include "core/files.hpp"
+#include "support/atomic_file.hpp"
+#include "support/files.hpp"
 
 namespace spikevote::compile {
 namespace {

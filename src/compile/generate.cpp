@@ -6,8 +6,8 @@
 
 #include "compile/control_code.hpp"
 #include "compile/replay_code.hpp"
-#include "core/portable.hpp"
 #include "embedded_runtime.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {

@@ -3,8 +3,8 @@
 #include "compile/engines.hpp"
 #include "compile/module.hpp"
 #include "compile/nvrtc.hpp"
-#include "core/portable.hpp"
 #include "kernels/model_device.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {

@@ -10,12 +10,12 @@
 
 #include "compile/cache.hpp"
 #include "compile/generate.hpp"
-#include "core/atomic_file.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
 #include "numerics/elementary.hpp"
 #include "numerics/flush_subnormals.hpp"
+#include "support/atomic_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace spikevote::compile {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::compile {
 

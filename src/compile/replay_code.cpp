@@ -1,7 +1,7 @@
 #include "compile/replay_code.hpp"
 
 #include "compile/registers.hpp"
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {

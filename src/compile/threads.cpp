@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "compile/plan.hpp"
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {

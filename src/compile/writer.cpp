@@ -1,6 +1,6 @@
 #include "compile/writer.hpp"
 
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/threads.hpp"
 #include "language/job.hpp"
 #include "language/point.hpp"
+#include "support/threads.hpp"
 
 namespace spikevote::language {
 

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "core/history.hpp"
-#include "core/text.hpp"
+#include "family/history.hpp"
 #include "language/lower/fault_codes.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "language/interpret/interpreter.hpp"
 #include "language/limits.hpp"
 #include "language/lower/variant.hpp"
 #include "language/structure.hpp"
 #include "language/surveyor.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::language {
 namespace {

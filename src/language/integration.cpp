@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 namespace {

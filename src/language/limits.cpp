@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include <algorithm>
-#include "core/error.hpp"
 #include "language/failure.hpp"
 #include "language/structure.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::language {
 namespace {

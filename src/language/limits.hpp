@@ -2,7 +2,7 @@
 
 // What can be found wrong with a sweep point before anything runs.
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 #include "language/ir/setting.hpp"
 
 namespace spikevote::language {

@@ -8,12 +8,12 @@
 #include <regex>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "language/integration.hpp"
 #include "language/limits.hpp"
 #include "language/structure.hpp"
 #include "language/tracks.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 

@@ -2,7 +2,7 @@
 
 // A network's variables on their way to and from the store, by name.
 
-#include "core/history.hpp"
+#include "family/history.hpp"
 #include "language/job.hpp"
 
 namespace spikevote::language {

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 namespace spikevote::language {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
 #include "language/point.hpp"
 #include "language/structure.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 namespace {

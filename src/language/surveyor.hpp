@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 #include "language/ir/program.hpp"
 
 namespace spikevote::language {

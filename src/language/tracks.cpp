@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <utility>
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 namespace {

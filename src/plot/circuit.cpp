@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "plot/report.hpp"
 #include "plot/ticks.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -9,10 +9,10 @@
 #include <cmath>
 #include <sstream>
 
-#include "core/atomic_file.hpp"
-#include "core/files.hpp"
 #include "plot/glyphs.hpp"
 #include "plot/sheet.hpp"
+#include "support/atomic_file.hpp"
+#include "support/files.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -8,11 +8,8 @@ namespace spikevote::plot {
 /// Learning curves, measures against one or two parameters, and paired differences.
 std::vector<Figure> measure_figures(const Results& results);
 
-/// Profiles, weights, rasters and confusion matrices, as far as they were recorded.
-std::vector<Figure> record_figures(const Results& results);
-
-/// Swim paths and learned directions, as far as paths and weights were recorded.
-std::vector<Figure> maze_figures(const Results& results);
+/// Those that only one family of models has. families.cpp defines it.
+std::vector<Figure> family_figures(const Results& results);
 
 /// Rasters and traces on one time axis, and paths, from `record.by_step` and `plot.path`.
 std::vector<Figure> step_figures(const Results& results);

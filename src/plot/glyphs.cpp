@@ -5,7 +5,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <map>
 
-#include "core/process.hpp"
+#include "support/process.hpp"
 
 namespace spikevote::plot {
 

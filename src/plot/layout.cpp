@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/text.hpp"
 #include "results/dataset.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 

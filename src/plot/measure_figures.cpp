@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
 #include "plot/figures.hpp"
 #include "plot/layout.hpp"
 #include "plot/quantity.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
-#include "core/process.hpp"
-#include "core/threads.hpp"
 #include "plot/figures.hpp"
 #include "plot/report.hpp"
 #include "results/tables.hpp"
 #include "store/folder.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/threads.hpp"
 
 namespace spikevote::plot {
 
@@ -18,8 +18,7 @@ namespace {
 
 std::vector<Figure> figures_of(const Results& results) {
   std::vector<Figure> figures;
-  for (const auto kind :
-       {measure_figures, record_figures, maze_figures, step_figures, track_figures}) {
+  for (const auto kind : {measure_figures, family_figures, step_figures, track_figures}) {
     for (Figure& figure : kind(results)) {
       if (!figure.panels.empty()) figures.push_back(std::move(figure));
     }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/text.hpp"
 #include "plot/layout.hpp"
 #include "results/dataset.hpp"
 #include "results/ranking.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 namespace {

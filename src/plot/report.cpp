@@ -8,9 +8,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/files.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
 #include "plot/circuit.hpp"
 #include "plot/figures.hpp"
 #include "plot/prose.hpp"
@@ -18,6 +15,9 @@
 #include "results/fresh.hpp"
 #include "results/ranking.hpp"
 #include "study/write.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <regex>
 
-#include "core/portable.hpp"
 #include "study/plot_settings.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/text.hpp"
 #include "plot/aggregate.hpp"
 #include "plot/figures.hpp"
 #include "plot/layout.hpp"
 #include "plot/track_reader.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote::plot {
 namespace {

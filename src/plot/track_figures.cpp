@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/portable.hpp"
-#include "core/text.hpp"
 #include "plot/aggregate.hpp"
 #include "plot/figures.hpp"
 #include "plot/image.hpp"
 #include "plot/layout.hpp"
 #include "plot/track_reader.hpp"
+#include "support/portable.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 namespace {

@@ -7,8 +7,8 @@
 #include <ranges>
 
 #include <utility>
-#include "core/text.hpp"
 #include "results/ranking.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 

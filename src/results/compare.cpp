@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/atomic_file.hpp"
-#include "core/csv.hpp"
-#include "core/text.hpp"
 #include "results/fresh.hpp"
 #include "results/tables.hpp"
+#include "support/atomic_file.hpp"
+#include "support/csv.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/csv.hpp"
 #include "results/analysis.hpp"
 #include "study/write.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote {
 namespace {

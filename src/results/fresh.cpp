@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/process.hpp"
 #include "study/read.hpp"
+#include "support/process.hpp"
 
 namespace spikevote {
 namespace {

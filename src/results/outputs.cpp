@@ -3,13 +3,13 @@
 
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "results/analysis.hpp"
 #include "results/dataset.hpp"
 #include "results/tables.hpp"
 #include "run/run.hpp"
 #include "store/netcdf.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

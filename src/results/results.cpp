@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/error.hpp"
-#include "core/track_survey.hpp"
+#include "family/track_survey.hpp"
 #include "store/identity.hpp"
 #include "store/pages.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

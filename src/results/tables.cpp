@@ -5,8 +5,8 @@
 #include <cmath>
 #include <functional>
 
-#include "core/csv.hpp"
 #include "results/analysis.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/portable.hpp"
 #include "run/simulate.hpp"
 #include "run/trial_timer.hpp"
 #include "study/read.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "language/engine.hpp"
 #include "language/integration.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

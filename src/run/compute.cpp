@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
 #include "run/simulate.hpp"
+#include "support/error.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.hpp"
 #include "run/simulate.hpp"
 #include "run/trial_timer.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "kernels/devices.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

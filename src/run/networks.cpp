@@ -7,8 +7,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/broadcast.hpp"
-#include "core/text.hpp"
 #include "language/failure.hpp"
 #include "language/family.hpp"
 #include "language/state.hpp"
@@ -16,6 +14,8 @@
 #include "language/tracks.hpp"
 #include "run/saved_networks.hpp"
 #include "run/start.hpp"
+#include "support/broadcast.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

@@ -2,9 +2,9 @@
 
 // A model's networks, driven trial by trial by a program.
 
-#include "core/error.hpp"
 #include "run/hardware.hpp"
 #include "run/observer.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/portable.hpp"
 #include "store/identity.hpp"
 #include "store/pages.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote {
 namespace {

@@ -2,7 +2,7 @@
 
 // The protocol: a test, its traces, a learning block, a test, and so on.
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 namespace spikevote {
 

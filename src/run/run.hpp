@@ -2,9 +2,9 @@
 
 // The library's front door: from a study to its results. results/outputs.cpp defines it.
 
-#include "core/error.hpp"
 #include "results/results.hpp"
 #include "run/compute.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "store/archive.hpp"
 #include "study/model.hpp"
 #include "study/read.hpp"
 #include "study/write.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 

@@ -6,12 +6,12 @@
 #include <map>
 #include <regex>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
 #include "run/estimate.hpp"
 #include "run/slurm_request.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {

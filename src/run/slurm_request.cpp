@@ -6,8 +6,8 @@
 #include <cmath>
 #include <regex>
 
-#include "core/csv.hpp"
-#include "core/process.hpp"
+#include "support/csv.hpp"
+#include "support/process.hpp"
 
 namespace spikevote {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/csv.hpp"
-#include "core/error.hpp"
 #include "store/note.hpp"
+#include "support/csv.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

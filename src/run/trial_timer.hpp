@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 namespace spikevote {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/survey.hpp"
+#include "family/survey.hpp"
 
 namespace spikevote {
 

@@ -7,13 +7,13 @@
 #include <array>
 #include <fstream>
 
-#include "core/atomic_file.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/limits.hpp"
 #include "store/note.hpp"
 #include "store/part.hpp"
 #include "study/read.hpp"
+#include "support/atomic_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <list>
 
-#include "core/error.hpp"
 #include "store/identity.hpp"
 #include "store/ledger.hpp"
 #include "store/lock.hpp"
 #include "study/write.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history.hpp"
+#include "family/history.hpp"
 
 namespace spikevote {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 namespace {

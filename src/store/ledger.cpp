@@ -6,9 +6,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "core/atomic_file.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "support/atomic_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 namespace {

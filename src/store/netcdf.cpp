@@ -13,7 +13,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/atomic_file.hpp"
+#include "support/atomic_file.hpp"
 
 namespace spikevote {
 namespace {

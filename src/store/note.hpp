@@ -4,9 +4,9 @@
 
 #include <optional>
 
-#include "core/atomic_file.hpp"
-#include "core/files.hpp"
 #include "store/archive.hpp"
+#include "support/atomic_file.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 

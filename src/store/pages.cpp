@@ -6,7 +6,7 @@
 #include <bit>
 #include <numeric>
 
-#include "core/portable.hpp"
+#include "support/portable.hpp"
 
 namespace spikevote {
 namespace {

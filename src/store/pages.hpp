@@ -5,7 +5,7 @@
 // with the series' name and the page's number added. It holds one array. If all its values are 0 or
 // 1, as spikes are, that has a bit for each.
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 #include "store/store.hpp"
 
 namespace spikevote {

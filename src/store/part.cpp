@@ -4,9 +4,9 @@
 
 #include <cstdio>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "store/archive.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 

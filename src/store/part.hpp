@@ -5,8 +5,8 @@
 
 #include <optional>
 
-#include "core/atomic_file.hpp"
 #include "store/history.hpp"
+#include "support/atomic_file.hpp"
 
 namespace spikevote {
 

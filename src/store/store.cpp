@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 

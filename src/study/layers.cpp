@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
-#include "core/limits.hpp"
 #include "study/write.hpp"
+#include "support/files.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "compile/family.hpp"
+#include "language/family.hpp"
 #include "language/lower/lower.hpp"
 #include "study/study.hpp"
 
 namespace spikevote {
 
-inline std::shared_ptr<const Family> model_family(language::Program program,
-                                                  int numerics = language::numerics_version) {
-  return std::make_shared<compile::CompiledFamily>(std::move(program), numerics);
-}
+// families.cpp defines these two.
+
+/// The family of a study that names no model.
+std::shared_ptr<const Family> default_family();
+std::shared_ptr<const Family> model_family(language::Program program,
+                                           int numerics = language::numerics_version);
 
 /// Of a study that has a model.
 inline const language::Program& program_of(const Study& study) {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/csv.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote {
 namespace {

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
+#include "support/error.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

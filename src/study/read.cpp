@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/files.hpp"
-#include "core/limits.hpp"
 #include "study/layers.hpp"
 #include "study/model.hpp"
 #include "study/sweep.hpp"
 #include "study/validate.hpp"
 #include "study/write.hpp"
+#include "support/files.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 
-#include "builtin/family.hpp"
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "study/model.hpp"
+#include "support/error.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {
@@ -82,7 +82,7 @@ const Key& StudyKeys::of_network(std::string_view name) const {
 const Key& StudyKeys::known(std::string_view name) const {
   if (const Key* key = find(name)) return *key;
 
-  const auto builtin = builtin_family();
+  const auto builtin = default_family();
   if (builtin->keys()->find(name) != nullptr || study_keys(*builtin).find(name) != nullptr) {
     throw InputError(fmt::format(
         "\"{}\" is a key of the built-in model only. `spikevote params MODEL` lists a model's keys",

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <locale>
 
-#include "builtin/family.hpp"
-#include "core/csv.hpp"
+#include "study/model.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote {
 
@@ -58,7 +58,7 @@ bool Axis::numeric() const {
   return std::holds_alternative<double>(label) || std::holds_alternative<std::int64_t>(label);
 }
 
-Study::Study() : Study(builtin_family()) {}
+Study::Study() : Study(default_family()) {}
 
 Study::Study(std::shared_ptr<const Family> model_family)
     : family(std::move(model_family)),

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/limits.hpp"
 #include "study/range.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <ranges>
 
-#include "core/files.hpp"
-#include "core/limits.hpp"
+#include "support/files.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

@@ -16,8 +16,8 @@
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/key.hpp"
+#include "family/key.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

@@ -6,10 +6,10 @@
 #include <numeric>
 #include <set>
 
-#include "core/limits.hpp"
-#include "core/track_survey.hpp"
+#include "family/track_survey.hpp"
 #include "study/plot_settings.hpp"
 #include "study/toml.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {

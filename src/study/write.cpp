@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
 #include "study/model.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 namespace {

@@ -8,12 +8,13 @@
 #include <cstring>
 #include <regex>
 
+#include "compile/family.hpp"
 #include "compile/module.hpp"
-#include "core/files.hpp"
 #include "kernels/devices.hpp"
 #include "language/family.hpp"
 #include "study/model.hpp"
 #include "study/read.hpp"
+#include "support/files.hpp"
 #include "tests/support/random_model.hpp"
 
 namespace spikevote::compile {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <hwy/targets.h>
 
-#include "core/files.hpp"
+#include "support/files.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/engines.hpp"
 

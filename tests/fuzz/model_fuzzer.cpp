@@ -1,7 +1,7 @@
 // Any text must give a model or an InputError. tools/fuzz builds and runs this.
 
-#include "core/error.hpp"
 #include "language/lower/lower.hpp"
+#include "support/error.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {

@@ -3,8 +3,8 @@
 
 #include <ctime>
 
-#include "core/error.hpp"
 #include "study/read.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::language {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::language {
 namespace {

@@ -38,7 +38,7 @@ for _ in range(5):
 def test_a_child_does_not_keep_the_folder_locked():
     run_script("""
 study["protocol"]["learning_trials"] = 30_000
-running = threading.Thread(target=spikevote.run, args=(study, "out"), kwargs={**options, "plots": False})
+running = threading.Thread(target=lambda: spikevote.run(study, "out", plots=False, **options))
 running.start()
 while not pathlib.Path("out/study.toml").exists():
     time.sleep(0.001)

@@ -50,7 +50,7 @@ def test_a_linear_system_follows_its_matrix_exponential(kind, size):
             assert np.abs(values - right).max() < 2e-5 * max(1, np.abs(right).max()), model
 
 
-# Each has its first values, its slopes per ms in Python that is a model too, a duration, and a step.
+# First values, slopes per ms that read the same in Python and in a model, a duration, and a step.
 NONLINEAR = {
     "Hodgkin-Huxley": (
         {"v": -60, "m": 0.05, "h": 0.6, "n": 0.32},

@@ -5,10 +5,10 @@
 
 #include <cmath>
 
-#include "core/allowance.hpp"
-#include "core/atomic_file.hpp"
-#include "core/error.hpp"
 #include "run/hardware.hpp"
+#include "support/allowance.hpp"
+#include "support/atomic_file.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <fstream>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "store/identity.hpp"
 #include "study/read.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace spikevote {
 namespace {

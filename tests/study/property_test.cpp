@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/error.hpp"
 #include "store/identity.hpp"
 #include "study/range.hpp"
 #include "study/read.hpp"
 #include "study/write.hpp"
+#include "support/error.hpp"
 #include "tests/support/property.hpp"
 
 namespace spikevote::testing {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "builtin/stimuli_file.hpp"
-#include "core/csv.hpp"
-#include "core/error.hpp"
+#include "support/csv.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
 #include "study/read.hpp"
 #include "study/write.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 namespace {

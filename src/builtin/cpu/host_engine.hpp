@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "builtin/cpu/engine.hpp"
-#include "core/threads.hpp"
+#include "support/threads.hpp"
 
 namespace spikevote::cpu {
 

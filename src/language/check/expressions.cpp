@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
 #include "language/check/builtin_functions.hpp"
 #include "language/check/checker.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 

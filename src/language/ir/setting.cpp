@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/csv.hpp"
 #include "numerics/flush_subnormals.hpp"
 #include "numerics/propagator.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote::language {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
 #include "language/ir/table_header.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote::language {
 namespace {

@@ -2,7 +2,7 @@
 
 // Where a table of numbers starts in its file, and whether its first row is a header.
 
-#include "core/csv.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote::language {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/files.hpp"
 #include "language/syntax/expression_parser.hpp"
+#include "support/files.hpp"
 
 namespace spikevote::language::syntax {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/track.hpp"
+#include "family/track.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 

@@ -1,4 +1,4 @@
-#include "core/key.hpp"
+#include "family/key.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 namespace {

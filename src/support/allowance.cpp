@@ -1,4 +1,4 @@
-#include "core/allowance.hpp"
+#include "support/allowance.hpp"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include <array>
-#include "core/csv.hpp"
+#include "support/csv.hpp"
 
 namespace spikevote {
 namespace {

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/allowance.hpp"
-#include "core/history.hpp"
+#include "family/history.hpp"
+#include "support/allowance.hpp"
 
 namespace spikevote {
 

@@ -1,4 +1,4 @@
-#include "core/survey.hpp"
+#include "family/survey.hpp"
 
 #include <algorithm>
 #include <numeric>

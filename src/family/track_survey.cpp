@@ -1,4 +1,4 @@
-#include "core/track_survey.hpp"
+#include "family/track_survey.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 #define XXH_INLINE_ALL
 #include <fmt/format.h>
@@ -8,7 +8,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <fstream>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/family.hpp"
+#include "family/family.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,10 +4,10 @@
 
 #include <functional>
 
-#include "core/engine.hpp"
-#include "core/key.hpp"
-#include "core/recording.hpp"
-#include "core/survey.hpp"
+#include "family/engine.hpp"
+#include "family/key.hpp"
+#include "family/recording.hpp"
+#include "family/survey.hpp"
 
 namespace spikevote {
 

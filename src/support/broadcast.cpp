@@ -1,9 +1,9 @@
-#include "core/broadcast.hpp"
+#include "support/broadcast.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/error.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -6,9 +6,9 @@
 #include <functional>
 #include <optional>
 
-#include "core/engine.hpp"
-#include "core/key.hpp"
-#include "core/track.hpp"
+#include "family/engine.hpp"
+#include "family/key.hpp"
+#include "family/track.hpp"
 
 namespace spikevote {
 

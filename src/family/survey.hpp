@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/track.hpp"
+#include "family/track.hpp"
 
 namespace spikevote {
 

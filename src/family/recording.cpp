@@ -1,4 +1,4 @@
-#include "core/recording.hpp"
+#include "family/recording.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/family.hpp"
+#include "family/family.hpp"
+#include "support/error.hpp"
 
 namespace spikevote {
 

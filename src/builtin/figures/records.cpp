@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "builtin/figures/figures.hpp"
 #include "plot/aggregate.hpp"
-#include "plot/figures.hpp"
 #include "plot/image.hpp"
 #include "plot/layout.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "plot/figures.hpp"
+#include "builtin/figures/figures.hpp"
 #include "plot/layout.hpp"
 
 namespace spikevote::plot {

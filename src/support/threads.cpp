@@ -1,4 +1,4 @@
-#include "core/threads.hpp"
+#include "support/threads.hpp"
 
 #include <unistd.h>
 
@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/allowance.hpp"
-#include "core/text.hpp"
+#include "support/allowance.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 

@@ -1,4 +1,4 @@
-#include "core/csv.hpp"
+#include "support/csv.hpp"
 
 #include <csv.h>
 #include <fmt/format.h>
@@ -11,9 +11,9 @@
 
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/limits.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/limits.hpp"
 
 namespace spikevote {
 namespace {
