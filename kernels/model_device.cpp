@@ -7,6 +7,8 @@
 #include <cstdint>
 
 #include "kernels/stream_memory.hpp"
+#include <array>
+#include <vector>
 
 namespace spikevote::gpu {
 namespace {
@@ -20,6 +22,45 @@ CUresult driver(const char* name, Arguments... arguments) {
 
 void check_driver(CUresult status, const char* doing) {
   check_cuda(static_cast<cudaError_t>(status), doing);
+}
+
+/// How a kernel is started for some teams.
+struct Configuration {
+  Configuration(TeamShape shape, int teams, bool as_clusters, void* stream) {
+    if (as_clusters) {
+      attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+      attribute.value.clusterDim = {static_cast<unsigned>(shape.blocks), 1, 1};
+    } else {
+      attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+      attribute.value.cooperative = 1;
+    }
+    const unsigned blocks = shape.is_lane ? (teams + shape.threads - 1) / shape.threads : teams * shape.blocks;
+    whole = {blocks, 1, 1, static_cast<unsigned>(shape.threads), 1, 1, static_cast<unsigned>(shape.shared_bytes),
+             static_cast<CUstream>(stream), &attribute, shape.blocks > 1 ? 1U : 0U};
+  }
+
+  CUlaunchAttribute attribute{};
+  CUlaunchConfig whole{};
+};
+
+void set_attribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  check_driver(driver<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute", function, attribute, value), "preparing the model's code");
+}
+
+bool has_room_for_a_cluster(CUfunction function, TeamShape shape) {
+  set_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+  const Configuration configuration(shape, 1, true, nullptr);
+  int clusters = 0;
+  return driver<decltype(cuOccupancyMaxActiveClusters)>("cuOccupancyMaxActiveClusters", &clusters, function, &configuration.whole) == CUDA_SUCCESS && clusters > 0;
+}
+
+/// Makes one stream wait for all that another has been given so far.
+void order(cudaStream_t earlier, cudaStream_t later) {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "starting trials");
+  const std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
+  check_cuda(cudaEventRecord(event, earlier), "starting trials");
+  check_cuda(cudaStreamWaitEvent(later, event), "starting trials");
 }
 
 }  // namespace
@@ -64,8 +105,7 @@ void copy_rows(Rows to, Rows from, std::size_t bytes, std::size_t count) {
   }
 }
 
-Kernel::Kernel(const std::string& cubin, const char* name, int threads, std::size_t shared_bytes)
-    : threads_(threads), shared_bytes_(shared_bytes) {
+Kernel::Kernel(const std::string& cubin, const char* name, TeamShape shape) : shape_(shape) {
   CUmodule module = nullptr;
   check_driver(driver<decltype(cuModuleLoadData)>("cuModuleLoadData", &module, cubin.data()),
                "loading the model's code");
@@ -75,19 +115,38 @@ Kernel::Kernel(const std::string& cubin, const char* name, int threads, std::siz
   check_driver(
       driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &function, module, name),
       "loading the model's code");
-  check_driver(driver<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute", function,
-                                                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                    static_cast<int>(shared_bytes)),
-               "sizing shared memory");
+  set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(shape.shared_bytes));
   function_ = function;
+  if (shape.blocks == 1) return;
+  uses_clusters_ = shape.may_cluster && has_room_for_a_cluster(function, shape);
+  if (uses_clusters_) return;
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "querying the device");
+  teams_at_once_ = std::max(describe_device(device).multiprocessors / shape.blocks, 1);
 }
 
-void Kernel::launch(std::size_t blocks, void* argument) const {
-  void* first_argument = static_cast<void*>(&argument);
-  check_driver(driver<decltype(cuLaunchKernel)>(
-                   "cuLaunchKernel", static_cast<CUfunction>(function_), blocks, 1, 1, threads_, 1,
-                   1, shared_bytes_, CU_STREAM_PER_THREAD, &first_argument, nullptr),
-               "starting trials");
+void Kernel::start(void* launches, int count, int teams, void* stream) const {
+  for (int first = 0, end = 0; first < teams; first = end) {
+    end = first + std::min(teams - first, teams_at_once_);
+    const Configuration configuration(shape_, end - first, uses_clusters_, stream);
+    std::array<void*, 4> arguments{static_cast<void*>(&launches), &count, &first, &end};
+    check_driver(driver<decltype(cuLaunchKernelEx)>("cuLaunchKernelEx", &configuration.whole, static_cast<CUfunction>(function_), arguments.data(), nullptr),
+                 shape_.blocks == 1 ? "starting trials" : "starting several blocks for one network. Try --team 1");
+  }
+}
+
+void start(std::span<const Work> works) {
+  constexpr std::size_t most_streams = 32;
+  std::vector<std::shared_ptr<CUstream_st>> streams;
+  for (std::size_t k = 0; works.size() > 1 && k < std::min(works.size(), most_streams); ++k) {
+    cudaStream_t stream = nullptr;
+    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting trials");
+    streams.emplace_back(stream, cudaStreamDestroy);
+    order(cudaStreamPerThread, stream);
+  }
+  for (std::size_t k = 0; const auto& [kernel, launches, count, teams] : works)
+    kernel->start(launches, count, teams, streams.empty() ? cudaStreamPerThread : streams[k++ % most_streams].get());
+  for (const auto& stream : streams) order(stream.get(), cudaStreamPerThread);
 }
 
 }  // namespace spikevote::gpu

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "kernels/devices.hpp"
+#include <span>
 
 namespace spikevote::gpu {
 
@@ -28,19 +29,44 @@ struct Rows {
 /// Likewise, for `bytes` of each of `count` rows.
 void copy_rows(Rows to, Rows from, std::size_t bytes, std::size_t count);
 
-/// A kernel in a cubin, which takes one pointer.
+/// The threads that run one network.
+struct TeamShape {
+  int threads = 1;  ///< Of a block.
+  int blocks = 1;
+  bool is_lane = false;  ///< Each thread is a team of its own.
+  bool may_cluster = false;
+  std::size_t shared_bytes = 0;
+};
+
+/// A kernel in a cubin. Its arguments are an array, that array's size, and a range of teams.
+///
+/// Blocks that wait for each other must all be running. So they are started as a cluster if the card
+/// has room for one, and otherwise cooperatively. Either way the driver sees to that, or refuses.
 class Kernel {
  public:
-  Kernel(const std::string& cubin, const char* name, int threads, std::size_t shared_bytes);
+  Kernel(const std::string& cubin, const char* name, TeamShape shape);
 
-  void launch(std::size_t blocks, void* argument) const;
+  [[nodiscard]] bool uses_clusters() const { return uses_clusters_; }
+
+  void start(void* launches, int count, int teams, void* stream) const;
 
  private:
   std::shared_ptr<void> module_;
+  bool uses_clusters_ = false;
   // A build without CUDA has no use for these.
   [[maybe_unused]] void* function_ = nullptr;
-  [[maybe_unused]] int threads_;
-  [[maybe_unused]] std::size_t shared_bytes_;
+  [[maybe_unused]] TeamShape shape_;
+  [[maybe_unused]] int teams_at_once_ = 1 << 24;
 };
+
+struct Work {
+  const Kernel* kernel;
+  void* launches;
+  int count;
+  int teams = 0;
+};
+
+/// They run side by side, after this thread's earlier work and before its later work.
+void start(std::span<const Work> works);
 
 }  // namespace spikevote::gpu

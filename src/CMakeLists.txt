@@ -9,9 +9,9 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/builtin/components.hpp"
 # What generated code calls is ordinary source, which the library holds as text.
 set(embedded "#pragma once\n\nnamespace spikevote::compile::embedded {\n")
 foreach(file src/numerics/scalar src/numerics/elementary src/numerics/philox src/numerics/poisson
-             src/numerics/exact src/numerics/propagator kernels/model/launch
-             kernels/model/cpu_lanes kernels/model/gpu_lanes kernels/model/members kernels/model/sparse
-             kernels/model/tiles)
+             src/numerics/exact src/numerics/propagator kernels/model/launch kernels/model/cpu_vectors kernels/model/cpu_lanes kernels/model/cpu_events
+             kernels/model/gpu_basics kernels/model/gpu_lanes kernels/model/gpu_events kernels/model/one_lane
+             kernels/model/members kernels/model/seat kernels/model/simd_seat kernels/model/sparse kernels/model/tiles)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${file}.hpp")
   file(READ "${PROJECT_SOURCE_DIR}/${file}.hpp" text)
   cmake_path(GET file FILENAME name)
@@ -33,7 +33,7 @@ use_dependencies(spikevote)
 add_layer(support)
 add_layer(family USES support)
 add_layer(language USES family numerics PARTS syntax check ir lower interpret)
-add_layer(compile USES language kernels)
+add_layer(compile USES language kernels PARTS passes passes/deferral schedule emit jit engines)
 add_layer(builtin USES family numerics kernels PARTS cpu)
 add_layer(study USES language)
 add_layer(store USES study)
@@ -44,7 +44,7 @@ add_layer(builtin/figures USES plot builtin)
 
 # Highway compiles the SIMD code once for each target, and Boost.Process is slow to compile.
 set_source_files_properties(builtin/cpu/network.cpp support/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(compile/nvrtc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+set_source_files_properties(compile/jit/nvrtc.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "SPIKEVOTE_CUDA_MAJOR=\"${CUDAToolkit_VERSION_MAJOR}\";SPIKEVOTE_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Interleaves the long dependent chains of neighbouring vectors, which GCC otherwise doesn't.

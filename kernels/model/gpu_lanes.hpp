@@ -1,32 +1,25 @@
 #pragma once
 
-// How generated code runs on a GPU: a block of threads to a network, and a thread to a member.
-// cpu_lanes.hpp has the same names.
+// How a GPU's block of threads works on a network, or on its share of one: a thread to a member.
+// cpu_lanes.hpp and one_lane.hpp have the same names.
 
-#include "kernels/model/launch.hpp"
-
-#define SPIKEVOTE_PRAGMA(text) _Pragma(#text)
-#define SPIKEVOTE_UNROLL_BY(count) SPIKEVOTE_PRAGMA(unroll count)
-#define SPIKEVOTE_UNROLL SPIKEVOTE_UNROLL_BY(4)
-#define SPIKEVOTE_AS_WRITTEN SPIKEVOTE_UNROLL_BY(1)
+#include "kernels/model/gpu_basics.hpp"
 
 namespace spikevote::numerics {
 
 using Lanes = int;  ///< The members that one thread takes at once.
-using Value = float;
-using Bits = Word;
+
 constexpr int threads = SPIKEVOTE_THREADS;  ///< A power of 2.
 constexpr int warp_width = 32;
 constexpr int warps = threads / warp_width;
 constexpr int lanes_stride = threads;
-constexpr Word whole_warp = 0xffffffffU;
 
 extern __shared__ __align__(16) float shared_floats[];
 
 /// Hopper's compiler works this address out again at almost every use, in case blocks form a
-/// cluster. Ours don't, so it is a constant, which start() checks.
+/// cluster. For a team of one block it is a constant, which start() checks.
 SPIKEVOTE_MATH float* shared_memory() {
-#if __CUDA_ARCH__ == 900 && SPIKEVOTE_NATIVE
+#if __CUDA_ARCH__ == 900 && SPIKEVOTE_NATIVE && SPIKEVOTE_BLOCKS == 1
   return static_cast<float*>(__cvta_shared_to_generic(1024));
 #else
   return shared_floats;
@@ -48,19 +41,8 @@ SPIKEVOTE_MATH int warp() { return __shfl_sync(whole_warp, thread() / warp_width
 SPIKEVOTE_MATH void barrier() { __syncthreads(); }
 SPIKEVOTE_MATH void warp_barrier() { __syncwarp(); }
 
-/// Tells the compiler that a pointer isn't into shared memory.
-template <class T>
-SPIKEVOTE_MATH T* in_memory(T* pointer) {
-  __builtin_assume(__isGlobal(pointer));
-  return pointer;
-}
-
-/// A value in memory that no launch changes.
-SPIKEVOTE_MATH Wide fixed_at(const Wide& place) {
-  Wide value;
-  asm("ld.global.nc.u64 %0, [%1];" : "=l"(value) : "l"(&place));
-  return value;
-}
+/// A barrier that also tells whether any thread of the block found something.
+SPIKEVOTE_MATH bool anywhere(bool truth) { return __syncthreads_or(static_cast<int>(truth)) != 0; }
 
 /// Starts a row on its way to the L2 cache, on cards that have one instruction for that.
 SPIKEVOTE_MATH void prefetch([[maybe_unused]] const float* row, [[maybe_unused]] int count) {
@@ -74,43 +56,57 @@ SPIKEVOTE_MATH Lanes first_lanes() { return thread(); }
 /// The first of this thread's `each` members, of a warp's from `first` on.
 SPIKEVOTE_MATH Lanes lanes_from(int first, int each = 1) { return first + lane() * each; }
 
-/// The thread `First` takes index 0.
-template <int Count, int First = 0, class Action>
+template <int Count, class Action>
 SPIKEVOTE_MATH void for_each_index(Action action) {
   constexpr int whole = Count / threads * threads;
-  const int own = (thread() - First) & (threads - 1);
 #pragma unroll whole> 16 * threads ? 8 : 4
-  for (int first = 0; first < whole; first += threads) action(first + own);
-  if (own < Count % threads) action(whole + own);
+  for (int first = 0; first < whole; first += threads) action(first + thread());
+  if (thread() < Count % threads) action(whole + thread());
 }
-/// Whole warps take part, since arrays have room for that.
+
+/// Calls action(cell, slot) for the cells from `start` on, where the slot counts a thread's own
+/// cells. The thread `First` takes the first. Whole warps take part, since arrays have room for
+/// that. Up to 16 slots are unrolled, so that they can index registers.
 template <int Cells, int First, class Action>
-SPIKEVOTE_MATH void for_each_cell(Action action) {
-  for_each_index<(Cells + warp_width - 1) / warp_width * warp_width, First>(action);
+SPIKEVOTE_MATH void for_each_cell(int start, Action action) {
+  constexpr int count = (Cells + warp_width - 1) / warp_width * warp_width;
+  constexpr int slots = count / threads;
+  const int own = (thread() - First) & (threads - 1);
+#pragma unroll slots > 16 ? 8 : 16
+  for (int slot = 0; slot < slots; ++slot) action(start + slot * threads + own, slot);
+  if (own < count % threads) action(start + slots * threads + own, slots);
+}
+
+/// A thread's own cells' values of a variable that is only ever 0 or 1, in one register.
+struct Flags {
+  Word bits;
+};
+SPIKEVOTE_MATH float at(Flags flags, int slot) { return (flags.bits >> slot & 1U) != 0 ? 1 : 0; }
+SPIKEVOTE_MATH void store(Flags& flags, int slot, float value) {
+  flags.bits = value != 0 ? flags.bits | 1U << slot : flags.bits & ~(1U << slot);
 }
 
 template <int Depth, class Index, class Load>
 SPIKEVOTE_MATH void load_ahead(Index k, Index end, Load load) {
   if (k >= end) return;
   auto finish = load(k);
-  if constexpr (Depth > 1) load_ahead<Depth - 1>(k + threads, end, load);
+  if constexpr (Depth > 1) load_ahead<Depth - 1>(k + blocks * threads, end, load);
   finish();
 }
 /// load(k) reads a synapse, and returns what then changes and stores it. A thread reads `Depth` of
 /// them before it stores one, so it waits for the memory only once.
 template <int Depth, class Index, class Load>
-SPIKEVOTE_MATH void for_each_loaded(Index end, Load load) {
+SPIKEVOTE_MATH void for_each_loaded(Index end, int block, Load load) {
   SPIKEVOTE_AS_WRITTEN
-  for (Index k = thread(); k < end; k += Depth * threads) load_ahead<Depth>(k, end, load);
+  for (Index k = block * threads + thread(); k < end; k += Depth * blocks * threads) load_ahead<Depth>(k, end, load);
 }
 
 /// A bit for each of a warp's members. All its threads must call these.
 SPIKEVOTE_MATH Word ballot(bool mask) { return __ballot_sync(whole_warp, static_cast<int>(mask)); }
-SPIKEVOTE_MATH int bits_set(Word bits) { return __popc(bits); }
-SPIKEVOTE_MATH int lowest_bit(Word bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 /// Writes the members whose bits are set, from `first` on, into a list.
-SPIKEVOTE_MATH void append_members(int* list, int first, Word bits) {
+template <class Index>
+SPIKEVOTE_MATH void append_members(Index* list, int first, Word bits) {
   if ((bits >> lane() & 1U) != 0) list[bits_set(bits & ((1U << lane()) - 1))] = first + lane();
 }
 
@@ -119,20 +115,65 @@ SPIKEVOTE_MATH void mark(int* words, Lanes i, bool mask) {
   if (lane() == 0) words[i >> 5] = static_cast<int>(bits);
 }
 
-/// Turns marks into a list. One warp does it, chosen by `turn`.
-SPIKEVOTE_MATH void list_marked(int* list, const int* words, int count, int turn) {
-  if (thread() / warp_width != turn % warps) return;
+/// The same, but each thread writes the word, so that it can read it back with no barrier.
+SPIKEVOTE_MATH void store_bits(int* words, Lanes i, bool mask) { words[i >> 5] = static_cast<int>(ballot(mask)); }
+SPIKEVOTE_MATH bool is_marked(const int* words, Lanes i) { return (words[i >> 5] >> (i & 31) & 1) != 0; }
+
+/// The sum of the values in the lanes before this one.
+SPIKEVOTE_MATH int sum_before(int value) {
+  int sum = value;
+#pragma unroll
+  for (int distance = 1; distance < warp_width; distance *= 2) {
+    const int earlier = __shfl_up_sync(whole_warp, sum, distance);
+    if (lane() >= distance) sum += earlier;
+  }
+  return sum - value;
+}
+
+/// Turns `Count` words of marks into a list. One warp does it. Events from number `Room` on go to the
+/// same places in `overflow`.
+template <int Count, int Room = 32 * Count>
+SPIKEVOTE_MATH void list_marked(int* list, const int* words, int lister, int* overflow = nullptr) {
+  if (thread() / warp_width != lister) return;
   int length = 0;
-  for (int first = 0; first < count; first += warp_width) {
-    const Word own = first + lane() < count ? words[first + lane()] : 0;
+  if constexpr (Count <= warp_width) {
+    const Word own = lane() < Count ? words[lane()] : 0;
     for (Word busy = ballot(own != 0); busy != 0; busy &= busy - 1) {
       const Word bits = __shfl_sync(whole_warp, own, lowest_bit(busy));
-      append_members(list + generated::first_event + length, 32 * (first + lowest_bit(busy)), bits);
+      append_members(list + generated::first_event + length, 32 * lowest_bit(busy), bits);
       length += bits_set(bits);
+    }
+  } else {
+    // Each lane takes a stretch of words, and reads them all before it looks at one.
+    constexpr int each = Count > 32 * warp_width ? 32 : (Count + warp_width - 1) / warp_width;
+    for (int first = lane() * each; first - lane() * each < Count; first += each * warp_width) {
+      Word busy = 0;
+      int found = 0;
+#pragma unroll
+      for (int k = 0; k < each; ++k) {
+        const Word bits = first + k < Count ? words[first + k] : 0;
+        found += bits_set(bits);
+        busy |= static_cast<Word>(bits != 0) << k;
+      }
+      if (ballot(busy != 0) == 0) continue;
+      int next = length + sum_before(found);
+      length = __shfl_sync(whole_warp, next + found, warp_width - 1);
+      for (; busy != 0; busy &= busy - 1) {
+        const int word = first + lowest_bit(busy);
+        for (Word bits = words[word]; bits != 0; bits &= bits - 1, ++next)
+          (next < Room ? list : overflow)[generated::first_event + next] = 32 * word + lowest_bit(bits);
+      }
     }
   }
   if (lane() == 0) list[0] = length;
+  if (Room >= 32 * Count || length <= Room) return;
+  warp_barrier();
+  for (int k = lane(); k < generated::first_event + Room; k += warp_width) overflow[k] = list[k];
 }
+
+/// The whole of such a list.
+template <int Room>
+SPIKEVOTE_MATH const int* whole_list(const int* list, const int* overflow) { return list[0] <= Room ? list : overflow; }
 
 /// Folds term(0) ... term(count - 1) in the language's order. Each thread of the warp gets the
 /// result.
@@ -149,6 +190,22 @@ SPIKEVOTE_MATH float fold(int count, Term term) {
   return partial;
 }
 
+/// The same over only the marked members, as if the others weren't there.
+template <class Fold, class Term>
+SPIKEVOTE_MATH float fold_marked(const int* words, int count, Term term) {
+  float partial = Fold::identity();
+  int before = 0;
+  for (int first = 0; first < count; first += warp_width) {
+    const Word bits = words[first >> 5];
+    const int rank = (lane() - before) & (warp_width - 1);
+    const float own = first + lane() < count ? term(first + lane()) : 0;
+    const float dealt = __shfl_sync(whole_warp, own, static_cast<int>(__fns(bits, 0, rank + 1)));
+    if (rank < bits_set(bits)) partial = Fold::pair(partial, dealt);
+    before += bits_set(bits);
+  }
+  return fold<Fold>(warp_width, [&](int /*lane*/) { return partial; });
+}
+
 /// Consecutive values, which one instruction moves if their address is a multiple of their size.
 template <class T, int Count>
 struct alignas(sizeof(T) * Count) Several {
@@ -162,9 +219,9 @@ template <int Count, class T>
 SPIKEVOTE_MATH Several<T, Count> several(const T* array, int first) {
   return *reinterpret_cast<const Several<T, Count>*>(array + first);
 }
-template <int Count, class T>
-SPIKEVOTE_MATH void store(T* array, int first, Several<T, Count> values) {
-  *reinterpret_cast<Several<T, Count>*>(array + first) = values;
+template <int Count>
+SPIKEVOTE_MATH void store(float* array, int first, Several<float, Count> values) {
+  *reinterpret_cast<Several<float, Count>*>(array + first) = values;
 }
 
 /// Folds term(cell) over a list's cells, in order. It waits for the memory once for every four.

@@ -1,6 +1,6 @@
 #pragma once
 
-// What generated code calls on every back end. gpu_lanes.hpp or cpu_lanes.hpp comes before it.
+// What generated code calls on every back end. gpu_lanes.hpp, cpu_lanes.hpp or one_lane.hpp comes before it.
 
 #include "kernels/model/launch.hpp"
 #include "numerics/philox.hpp"
@@ -12,15 +12,17 @@ namespace spikevote::numerics {
 SPIKEVOTE_MATH Word word_of(int i) { return static_cast<Word>(i); }
 SPIKEVOTE_MATH int index_of(float whole) { return static_cast<int>(whole); }
 SPIKEVOTE_MATH bool below(int i, int end) { return i < end; }
-SPIKEVOTE_MATH float zero_for(int /*i*/) { return 0; }
-SPIKEVOTE_MATH float at(const float* array, int i) { return array[i]; }
+SPIKEVOTE_MATH Real zero_for(int /*i*/) { return Real{}; }
+SPIKEVOTE_MATH void set(float& variable, float value) { variable = value; }
+template <class T>
+SPIKEVOTE_MATH T at(const T* array, int i) { return array[i]; }
+template <class A>
+SPIKEVOTE_MATH void store(Real* array, int i, A value) { set(array[i], value); }
 /// An index that can't be negative takes a GPU fewer instructions.
 SPIKEVOTE_MATH float at(const float* array, Word i) { return array[i]; }
 SPIKEVOTE_MATH void store(float* array, Word i, float value) { array[i] = value; }
-SPIKEVOTE_MATH int at(const int* array, int i) { return array[i]; }
-SPIKEVOTE_MATH void store(float* array, int i, float value) { array[i] = value; }
-SPIKEVOTE_MATH void set(float& variable, float value) { variable = value; }
-
+/// A shared value that is the same in every lane.
+SPIKEVOTE_MATH float only(float value) { return value; }
 SPIKEVOTE_MATH int event(const int* list, int k) { return list[generated::first_event + k]; }
 
 template <class M>
@@ -30,7 +32,7 @@ SPIKEVOTE_MATH auto number(M truth) {
 
 /// The item at a rounded index, or NaN.
 template <class V>
-SPIKEVOTE_MATH auto element(const float* array, int size, V index) {
+SPIKEVOTE_MATH auto element(const Real* array, int size, V index) {
   const V whole = nearest(index);
   const auto inside = both(whole >= 0.0F, whole < static_cast<float>(size));
   return select(inside, at(array, index_of(select(inside, whole, 0.0F))), not_a_number());
@@ -72,7 +74,7 @@ struct Max {
 };
 
 template <class Fold>
-SPIKEVOTE_MATH float total(const float* array, int cells) {
+SPIKEVOTE_MATH Real total(const Real* array, int cells) {
   return fold<Fold>(cells, [&](Lanes i) { return at(array, i); });
 }
 
@@ -92,21 +94,24 @@ SPIKEVOTE_MATH void pick(const generated::Launch& launch, int row, int which, Va
     line[k - picks[0]] = at(values, picks[k]);
 }
 
-/// Sizes are multiples of 32.
-SPIKEVOTE_RARE void copy(float* to, const float* from, Wide size) {
-  for (Wide first = warp() * warp_width; first < size; first += warps * warp_width)
-    store(to + first, lanes_from(0), at(from + first, lanes_from(0)));
-}
+/// Where a variable's members lie in a network's memory. If `marks_stride` isn't 0, only the marked
+/// ones exist.
+struct Rectangle {
+  Wide offset;
+  int rows;
+  int stride;
+  int columns;
+  Wide marks = 0;
+  int marks_stride = 0;
+};
 
-SPIKEVOTE_RARE bool all_finite(const float* array, int rows, int stride, int columns) {
-  bool finite = true;
-  for (int row = 0; row < rows; ++row) {
-    for (Lanes i = first_lanes(); i < columns; i += lanes_stride) {
-      const auto sound = magnitude(at(array + static_cast<Wide>(row) * stride, i)) < infinity();
-      finite = finite && !any(both(below(i, columns), !sound));
-    }
+/// For one network of a team of one lane.
+SPIKEVOTE_RARE bool has_non_finite_alone(const float* memory, Rectangle all) {
+  for (int k = 0; k < all.rows * all.columns; ++k) {
+    const bool exists = all.marks_stride == 0 || memory[all.marks + k] != 0;
+    if (exists && !(magnitude(memory[all.offset + k]) < infinity())) return true;
   }
-  return finite;
+  return false;
 }
 
 }  // namespace spikevote::numerics

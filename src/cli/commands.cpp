@@ -100,7 +100,7 @@ void check_command(const Options& options) {
   for (const std::string& warning : hardware.warnings()) console.warn(warning);
   hardware.check_fits(study);
   fmt::print("{}",
-             options.source ? model_source(study, hardware) : describe_model(study, hardware));
+             !options.after.empty() ? model_after(study, hardware, options.after) : options.source ? model_source(study, hardware) : describe_model(study, hardware));
 }
 
 void check_only_sets(const std::vector<std::string>& tables,
@@ -215,7 +215,7 @@ const std::vector<Command>& commands() {
       {"run",
        "STUDY",
        "Run a study or a model, or every study in a folder, or go on with one",
-       {"out", "set", "quick", "backend", "math", "threads", "device", "shard", "overwrite",
+       {"out", "set", "quick", "backend", "math", "threads", "team", "device", "shard", "overwrite",
         "dry-run", "no-plots", "quiet"},
        run_command},
       {"plot",
@@ -227,7 +227,7 @@ const std::vector<Command>& commands() {
        "STUDY",
        "Run each condition's best point on a fresh seed, and test the differences. It takes a "
        "results folder too",
-       {"by", "each", "runs", "out", "set", "quick", "backend", "math", "threads", "device",
+       {"by", "each", "runs", "out", "set", "quick", "backend", "math", "threads", "team", "device",
         "overwrite", "no-plots", "quiet"},
        compare_command},
       {"status",
@@ -243,13 +243,13 @@ const std::vector<Command>& commands() {
       {"submit",
        "STUDY",
        "Submit a study's missing shards and a merge to Slurm. Options after -- go to sbatch",
-       {"out", "set", "quick", "backend", "math", "threads", "device", "shards", "overwrite",
+       {"out", "set", "quick", "backend", "math", "threads", "team", "device", "shards", "overwrite",
         "no-plots", "quiet"},
        submit_command},
       {"check",
        "MODEL",
        "Check a model, or a study of one, and show its sizes, its memory and how it will run",
-       {"set", "backend", "source"},
+       {"set", "backend", "threads", "team", "source", "after"},
        check_command},
       {"params",
        "[MODEL]",
@@ -265,7 +265,7 @@ const std::vector<Command>& commands() {
       {"bench",
        "[MODEL]",
        "Print a model's speed, or the built-in model's on the standard workloads, as CSV",
-       {"backend", "math", "threads", "device", "shared-memory", "only", "set"},
+       {"backend", "math", "threads", "team", "device", "shared-memory", "only", "set"},
        bench_command},
   };
   return all;

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "compile/plan.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::compile {
 namespace {
@@ -11,16 +12,16 @@ struct Visits {
   std::set<int> all;
 };
 
-void find_visits(const Plan& plan, const Passes& passes, int group, Visits& visits) {
-  for (const Pass& pass : passes) {
-    for (const auto& [statement, events] : pass.lines) {
+Visits visits_to(const Plan& plan, int group) {
+  Visits visits;
+  for_each_loop(plan.schedule.step, [&](const Loop& loop) {
+    for (const auto& [statement, events] : loop.lines) {
       if (statement.group != group || statement.kind == Statement::Kind::catch_up) continue;
-      (events != none || pass.events != none ? visits.by_event : visits.all)
+      (events != none || loop.events != none ? visits.by_event : visits.all)
           .insert(plan.program.source->line_number(statement.at));
     }
-    find_visits(plan, pass.body, group, visits);
-    find_visits(plan, pass.otherwise, group, visits);
-  }
+  });
+  return visits;
 }
 
 std::string lines(const std::set<int>& numbers) {
@@ -30,11 +31,11 @@ std::string lines(const std::set<int>& numbers) {
 }  // namespace
 
 std::string explain(const Plan& plan, int synapses) {
-  Visits visits;
-  find_visits(plan, plan.passes.at(&plan.program.step), synapses, visits);
-  const auto line_of = [&](Offset at) { return plan.program.source->line_number(at); };
+  const Visits visits = visits_to(plan, synapses);
+const auto line_of = [&](Offset at) { return plan.program.source->line_number(at); };
   std::vector<std::string> parts;
-  if (!visits.by_event.empty())
+  if (plan.shape.masked.contains(synapses)) parts.emplace_back("They are held as a full matrix with a mask");
+if (!visits.by_event.empty())
     parts.push_back("Only those of cells with an event are visited at " + lines(visits.by_event));
   if (const auto found = plan.deferrals.find(synapses); found != plan.deferrals.end()) {
     const Deferral& deferral = found->second;
@@ -50,6 +51,14 @@ std::string explain(const Plan& plan, int synapses) {
                                 line_of(found->second.first), found->second.second));
   return parts.empty() ? "The step doesn't use them"
                        : fmt::format("{}", fmt::join(parts, ".\n    "));
+}
+
+std::string explain_team(const Shape& shape) {
+  const Team& team = shape.team;
+  std::string who = counted(team.blocks, "thread");
+  if (shape.target.gpu) who = fmt::format("{} of {} threads", counted(team.blocks, "block"), team.threads);
+  if (team.is_lane()) who = shape.target.gpu ? "1 thread" : "1 SIMD lane";
+  return fmt::format("{} for each network, because {}", who, shape.reason);
 }
 
 }  // namespace spikevote::compile

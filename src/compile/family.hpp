@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compile/engines.hpp"
-#include "compile/nvrtc.hpp"
+#include "compile/engines/engines.hpp"
+#include "compile/jit/nvrtc.hpp"
 #include "language/family.hpp"
 
 namespace spikevote::compile {
@@ -25,7 +25,7 @@ class CompiledFamily final : public language::ModelFamily {
   [[nodiscard]] std::unique_ptr<Engine> engine(const EngineOptions& options) const override {
     if (options.backend == "cuda") return make_gpu_engine(options);
     if (options.backend == "cpu")
-      return make_cpu_engine(options.threads, instruction_sets().front());
+      return make_cpu_engine(options, instruction_sets().front());
     return language::make_interpreter_engine(options.threads);
   }
 };

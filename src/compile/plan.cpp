@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compile/analysis.hpp"
+#include "compile/passes/analysis.hpp"
 
 namespace spikevote::compile {
 namespace {
@@ -22,25 +22,60 @@ std::set<int> random_constants(const Program& program) {
   return random;
 }
 
+struct Pass {
+  const char* name;
+  void (*run)(Plan&);
+  bool Options::* wanted = nullptr;
+};
+
+constexpr std::array passes{
+    // With `learning` and the sizes known, whole branches go, so every later pass sees less.
+    Pass{"specialise", specialise},
+    Pass{"rings", read_rings_in_place, &Options::read_in_place},
+    Pass{"dead-code", drop_dead_code, &Options::drop_dead},
+    Pass{"defer", defer_synapses, &Options::defer},
+    // Only deferral knows which rows a trial has touched.
+    Pass{"untouched", spare_untouched_rows, &Options::skip},
+    // What deferral records is now computed by populations, so it can be hoisted too.
+    Pass{"hoist", hoist_invariants, &Options::hoist},
+    // Hoisting can put a variable in a branch's condition, and each lane has its own of that.
+    Pass{"flatten", flatten_branches},
+    Pass{"loops", form_loops},
+    Pass{"barriers", insert_barriers},
+    // The loops between two barriers run side by side.
+    Pass{"warps", share_out_warps},
+};
+
 }  // namespace
 
-std::unique_ptr<Plan> make_plan(const Program& model, const language::Setting& setting,
-                                Target target, Options options, Purpose purpose,
-                                std::vector<int> probed) {
-  auto plan = std::make_unique<Plan>(Plan{model, target, options, purpose, std::move(probed)});
+std::unique_ptr<Plan> make_plan(const Program& model, const Shape& shape, Purpose purpose,
+                                std::vector<int> probed, std::string_view last) {
+  auto plan = std::make_unique<Plan>(
+      Plan{model, shape, shape.team, shape.options, purpose, std::move(probed)});
   plan->model_variables = static_cast<int>(model.variables.size());
   plan->random_constants = random_constants(model);
-  // With `learning` and the sizes known, whole branches go, so every later step sees less.
-  specialise(*plan, setting);
-  if (options.drop_dead && purpose != Purpose::make) drop_dead_code(*plan);
-  if (options.defer) defer_synapses(*plan);
-  // Only deferral knows which rows a trial has touched.
-  if (options.skip) spare_untouched_rows(*plan);
-  // What deferral records is now computed by populations, so it can be hoisted too.
-  if (options.hoist) hoist_invariants(*plan);
-  form_loops(*plan);
-  share_out_threads(*plan);
+
+  Options& options = plan->options;
+  if (purpose == Purpose::make) {
+    options.drop_dead = false;
+    if (!shape.team.is_lane())
+      plan->team = {.threads = !shape.target.gpu ? 1 : shape.team.roomy ? 1024 : 256};
+  }
+  // A lane has too few synapses to gain from lists. Deferral keeps its history in one block.
+  if (plan->team.is_lane()) options.follow_events = false;
+  if (plan->team.is_lane() || plan->team.blocks > 1) options.defer = false;
+
+  for (const Pass& pass : passes) {
+    if (pass.wanted == nullptr || options.*pass.wanted) pass.run(*plan);
+    if (pass.name == last) break;
+  }
   return plan;
+}
+
+std::vector<std::string> pass_names() {
+  std::vector<std::string> names;
+  for (const Pass& pass : passes) names.emplace_back(pass.name);
+  return names;
 }
 
 }  // namespace spikevote::compile

@@ -1,115 +1,47 @@
 #pragma once
 
-// How a model of given sizes will run: the typed form, rewritten by the steps that plan.cpp lists,
-// and then cut into loops. Both generators follow it.
+// How a model of one shape will run: the typed form, rewritten by the passes that plan.cpp lists,
+// and then cut into loops.
 
 #include <map>
-#include <optional>
-#include <set>
 
-#include "compile/target.hpp"
-#include "language/ir/setting.hpp"
-#include "language/ir/walk.hpp"
+#include "compile/passes/deferral/deferral.hpp"
+#include "compile/schedule/loop.hpp"
+#include "compile/shape.hpp"
 
 namespace spikevote::compile {
 
-using language::Assignment;
-using language::Fold;
-using language::Graph;
-using language::Group;
-using language::Node;
-using language::NodeId;
-using language::none;
-using language::Offset;
-using language::Op;
-using language::Operation;
-using language::Program;
-using language::Reach;
-using language::Rewriter;
-using language::Statement;
-using language::Statements;
-using language::Variable;
-namespace on = language::on;
-
-/// Synapses whose statements are put off. The step only records what they read of cells and shared
-/// values. They are replayed for a row when it is needed, and for all when the history is full.
-struct Deferral {
-  Statements replay;  ///< These read the histories.
-  std::set<int> changed;
-  int steps = 0;        ///< Rows of each history.
-  int recorded = none;  ///< A shared variable: the rows in use.
-  /// For each presynaptic cell, whether what it recorded was ever not 0. If `none`, no row is
-  /// skipped.
-  int busy = none;
-  /// If not `none`, a row stays busy for the trial, and none is skipped until this variable is
-  /// true.
-  int settled = none;
-  /// A replayed statement that, while a shared history is 0, only repeats one change to its own
-  /// variable, such as a clip. It stops once that changes nothing.
-  struct Idle {
-    std::size_t statement;
-    NodeId driver;
-    bool stays_settled;  ///< Nothing but the step changes the variable.
-  };
-  std::optional<Idle> idle;
-  bool is_gathered = false;   ///< Events read what it changes.
-  bool gathers_idle = false;  ///< And of that, only the idle statement's variable.
-};
-
-/// The cells of a population at which a condition holds.
-struct EventList {
-  int population;
-  NodeId condition;
-  std::set<int> summed;  ///< Variables of dense synapses, whose rows reductions read for them.
-};
-
-/// One loop over members, or one construct of control.
-struct Pass {
-  enum class Kind : std::uint8_t {
-    shared,    ///< A statement of a shared group.
-    cells,     ///< Statements of a population, with its sums over dense incoming synapses.
-    mark,      ///< Finds an event list's cells.
-    list,      ///< Lists them.
-    synapses,  ///< Statements for all of a group, or for the rows or columns of a list.
-    gather,    ///< A reduction over outgoing or sparse synapses.
-    catch_up,  ///< Replays what was deferred: all of it, or a list's dense rows.
-    connect,
-    control,  ///< A branch, run or repeat, whose statements are in `body` and `otherwise`.
-  };
-
-  struct Line {
-    Statement statement;
-    int events = none;  ///< The list of rows that a reduction visits.
-  };
-
-  Kind kind;
-  int group = none;
-  std::vector<Line> lines;
-  int events = none;
-  bool by_column = false;
-  bool replays = false;  ///< Each sparse synapse first catches up.
-  std::vector<Pass> body;
-  std::vector<Pass> otherwise;
-};
-using Passes = std::vector<Pass>;
-
 struct Plan {
-  [[nodiscard]] int cells(int population) const { return sizes[population]; }
+  [[nodiscard]] int cells(int population) const { return shape.cells[population]; }
+  [[nodiscard]] int stride(int group) const { return shape.strides[group]; }
+
+  /// The cells of a population that one block's loop goes through.
+  [[nodiscard]] int share(int population) const {
+    return team.blocks == 1 ? cells(population) : shape.share(population);
+  }
+
   /// A variable that only this plan has, and that no network keeps.
   int add_scratch(int group, std::string name, Variable::Kind kind = Variable::Kind::temporary) {
     return program.add_variable({kind, group, std::move(name)});
   }
+
   [[nodiscard]] bool is_kept(int variable) const {
     return variable < model_variables &&
            program.variables[variable].kind <= Variable::Kind::trial_state;
   }
 
+  /// Whether all the networks of a point have the same values in it.
+  [[nodiscard]] bool is_common(int variable) const {
+    return is_kept(variable) && program.variables[variable].kind == Variable::Kind::constant &&
+           !random_constants.contains(variable) && purpose != Purpose::make;
+  }
+
   Program program;
-  Target target;
+  const Shape& shape;
+  Team team;  ///< The shape's, though one block makes a network that several will run.
   Options options;
   Purpose purpose;
   std::vector<int> probed;  ///< Variables: after each step of a rehearsal, or else each trial.
-  std::vector<int> sizes;   ///< By group. Only a population's counts.
   int model_variables = 0;
   std::set<int> random_constants;  ///< Those that differ from run to run.
 
@@ -118,27 +50,41 @@ struct Plan {
   std::map<int, int> history_rows;                          ///< By variable.
   std::map<int, std::pair<Offset, std::string>> obstacles;  ///< Why a group isn't deferred.
 
-  int threads = 1;
-  std::vector<int> first_threads;  ///< For each population, the one that has its cell 0.
-  std::vector<EventList> lists;
-  std::map<const Statements*, Passes> passes;  ///< For the prologue and each section.
-  std::set<int> local;                         ///< Temporaries that never leave one loop.
+  Schedule schedule;
 };
 
-std::unique_ptr<Plan> make_plan(const Program& model, const language::Setting& setting,
-                                Target target, Options options, Purpose purpose,
-                                std::vector<int> probed);
+/// The model as its networks are held in memory, which all its plans start from.
+///
+/// Before:  feed: where chance(0.8)          cell: x = sum(w for feed)
+/// After:   feed: exists = chance(0.8)       cell: x = sum(w for feed if exists)
+Program mask_wiring(Program model, const Shape& shape);
 
-// The steps, each in its own file.
-void specialise(Plan& plan, const language::Setting& setting);
+/// The name of that variable.
+inline constexpr const char* mask_name = "which exist";
+
+/// Runs the passes, or only those up to the one named `last`.
+std::unique_ptr<Plan> make_plan(const Program& model, const Shape& shape, Purpose purpose,
+                                std::vector<int> probed, std::string_view last = "");
+
+std::vector<std::string> pass_names();
+
+// The passes, each in a file of its own.
+void specialise(Plan& plan);
+void read_rings_in_place(Plan& plan);
 void drop_dead_code(Plan& plan);
-void spare_untouched_rows(Plan& plan);
 void hoist_invariants(Plan& plan);
-void defer_synapses(Plan& plan);
+void flatten_branches(Plan& plan);
 void form_loops(Plan& plan);
-void share_out_threads(Plan& plan);
+void insert_barriers(Plan& plan);
+void share_out_warps(Plan& plan);
+
+/// The statements or, once they are formed, the loops.
+std::string to_text(const Plan& plan);
 
 /// How a group of synapses runs in the step, and the line that keeps it from being faster.
 std::string explain(const Plan& plan, int synapses);
+
+/// Who runs a network, and why.
+std::string explain_team(const Shape& shape);
 
 }  // namespace spikevote::compile

@@ -3,9 +3,11 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 namespace spikevote::compile {
 
+inline int tune(const char* name, int usual) { const char* t = std::getenv(name); return t ? std::atoi(t) : usual; }  // TUNE
 /// The machine that code is generated for.
 struct Target {
   auto operator<=>(const Target&) const = default;
@@ -13,7 +15,36 @@ struct Target {
   bool gpu = false;
   int width = 32;                ///< Members that a warp or a SIMD vector takes at once.
   std::size_t shared_bytes = 0;  ///< The most that a block can have.
-  bool roomy = false;  ///< There are so few networks that each has a multiprocessor to itself.
+  int cores = 1;                 ///< A GPU's multiprocessors, or a CPU's threads.
+  int cluster = 0;               ///< The most blocks that share a barrier in hardware.
+};
+
+/// Those who run one network together. The choice changes no bit.
+///
+/// A block is a GPU's block of threads, or one thread of a CPU with its SIMD lanes. In a team of
+/// several, each block owns a share of every population.
+struct Team {
+  enum class Kind : std::uint8_t { lane, blocks };
+
+  [[nodiscard]] bool is_lane() const { return kind == Kind::lane; }
+  [[nodiscard]] int warps() const { return threads < 32 ? 1 : threads / 32; }
+
+  Kind kind = Kind::blocks;
+  int blocks = 1;
+  int threads = 1;     ///< Of a block. Lanes are launched in blocks too.
+  bool roomy = false;  ///< Each block has a multiprocessor to itself.
+};
+
+/// What an engine knows of the work that it will be given.
+struct Demand {
+  static constexpr int any_team = 0;
+  static constexpr int one_lane = -1;
+
+  auto operator<=>(const Demand&) const = default;
+
+  std::size_t networks = SIZE_MAX;
+  std::size_t runs = SIZE_MAX;  ///< Networks with the same parameters.
+  int team = any_team;          ///< Or a number of blocks. It is a wish, which a model may rule out.
 };
 
 /// The optimisations. None changes a bit, and the tests switch each off to show it.
@@ -26,6 +57,8 @@ struct Options {
   bool defer = true;
   bool skip = true;
   bool fuse = true;
+  bool mask = true;
+  bool read_in_place = true;
 };
 
 /// What a piece of generated code does to a network.
@@ -38,11 +71,13 @@ enum class Purpose : std::uint8_t {
   rehearse_learning,
   rehearse_test,
 };
+
 inline constexpr std::size_t purposes = 6;
 
 inline bool learns(Purpose purpose) {
   return purpose == Purpose::learn || purpose == Purpose::rehearse_learning;
 }
+
 inline bool rehearses(Purpose purpose) { return purpose >= Purpose::rehearse_learning; }
 inline bool discards(Purpose purpose) { return purpose == Purpose::test || rehearses(purpose); }
 

@@ -32,7 +32,7 @@ struct NetworkError : std::runtime_error {
   std::size_t network;
 };
 
-/// Asks a network for the next trials from its position.
+/// Asks a cohort for the next trials from its position. `network` is its first.
 struct Order {
   /// Whether these trials end the test, the traces or the learning block.
   [[nodiscard]] bool ends_step() const { return trials == left; }
@@ -44,6 +44,10 @@ struct Order {
 };
 
 /// Networks whose states an engine holds in its memory.
+///
+/// A cohort is some neighbours that go through the protocol together, so that the host need not
+/// visit each of a million networks for every order. Between calls of settle(), only the first has a
+/// position that is up to date.
 class Batch {
  public:
   Batch() = default;
@@ -51,9 +55,15 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
   virtual ~Batch() = default;
 
-  /// Runs the orders, at most one for each network, and adds the measures and records to the
+  /// Runs the orders, at most one for each cohort, and adds the measures and records to the
   /// histories. The caller moves their positions on.
   virtual void advance(std::span<Order> orders) = 0;
+  /// The size of the cohort that begins with this network.
+  [[nodiscard]] virtual std::size_t cohort_size(std::size_t /*first*/) const { return 1; }
+
+  /// Brings all of that cohort's histories up to date, but for their states.
+  virtual void settle(std::size_t /*first*/) {}
+
   [[nodiscard]] virtual State state(std::size_t network) = 0;
 };
 
@@ -72,6 +82,8 @@ struct EngineOptions {
   /// Acts as if a multiprocessor had only this much shared memory. 0 for no cap.
   std::size_t shared_memory_cap = 0;
   std::size_t networks = SIZE_MAX;  ///< The most that it will be given.
+ std::size_t runs = SIZE_MAX;  ///< Of those, how many have the same parameters.
+ int team = 0;  ///< For a model: the blocks or threads of each network, -1 for a lane, 0 for any.
 };
 
 /// An engine and its batches belong to one thread at a time.
@@ -90,8 +102,8 @@ class Engine {
   /// The bytes that batches may take.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
   [[nodiscard]] virtual Footprint footprint(const Point& point) const = 0;
-  /// The number of networks that keeps the hardware busy.
-  [[nodiscard]] virtual std::size_t full_batch() const = 0;
+  /// The number of such networks that keeps the hardware busy.
+  [[nodiscard]] virtual std::size_t full_batch(const Point& point) const = 0;
 
   /// Gets ready for networks of these sizes, which load() would otherwise do.
   virtual void prepare(const Point& /*point*/) {}

@@ -26,31 +26,48 @@ class ModelBatch final : public Batch {
     }
     simulations_ = engine.make(blueprints);
     for (std::size_t k = 0; k < networks.size(); ++k) {
-      const State state = std::exchange(networks[k].history.state, {});
-      if (!state.empty() && !networks[k].history.has_failed())
-        restore(program_of(networks[k]), (*simulations_)[k], state);
+      History& history = networks[k].history;
+      const State state = std::exchange(history.state, {});
+      if (history.has_failed()) continue;
+      if (!state.empty()) restore(program_of(networks[k]), (*simulations_)[k], state);
+      if (history.position.done > 0) simulations_->set_sums(k, history.sums[kind_of(history.position)]);
     }
+    form_cohorts();
   }
+
+  [[nodiscard]] std::size_t cohort_size(std::size_t first) const override { return cohorts_.at(first).size; }
 
   void advance(std::span<Order> orders) override {
     std::vector<Job> jobs;
-    jobs.reserve(orders.size());
     std::vector<std::pair<Job, std::int64_t>> chosen;
     for (Order& order : orders) {
-      Network& network = networks_[order.network];
-      if (network.history.position == Position())
-        keep_block(network, 0, *simulations_, order.network);
-      const auto trial = network.point->recording.chosen_trial(network, order);
+      Network& first = networks_[order.network];
+      const Cohort& cohort = cohorts_.at(order.network);
+      for (std::size_t k = 0; k < cohort.size && first.history.position == Position(); ++k)
+        keep_block(networks_[order.network + k], 0, *simulations_, order.network + k);
+      const auto trial = first.point->recording.chosen_trial(first, order);
       Job job = job_for(order);
       if (trial) chosen.emplace_back(job, *trial);
-      if (!network.history.has_failed()) jobs.push_back(std::move(job));
+      for (const auto& [network, end] : cohort.living) {
+        job.network = network;
+        job.count = end - network;
+        jobs.push_back(job);
+      }
     }
     keep_steps(networks_, *simulations_, std::move(chosen));
-    if (!jobs.empty()) simulations_->run(jobs);
-    for (auto job = jobs.begin(); Order& order : orders) {
-      const bool has_run = job != jobs.end() && job->network == order.network;
-      has_run ? record(*job++, order) : record(job_for(order), order);
+    if (std::exchange(sums_changed_, false)) simulations_->set_sums(0, sums_);
+ sums_.clear();
+ if (!jobs.empty()) simulations_->run(jobs);
+    for (std::span<const Job> left = jobs; Order& order : orders) {
+      const std::size_t count = cohorts_.at(order.network).living.size();
+      record(left.first(count), order);
+      left = left.subspan(count);
     }
+  }
+
+  void settle(std::size_t first) override {
+    follow(first);
+    if (networks_[first].history.position.done > 0) fetch_sums(first);
   }
 
   State state(std::size_t network) override {
@@ -59,25 +76,104 @@ class ModelBatch final : public Batch {
   }
 
  private:
-  void record(const Job& job, Order& order) {
-    Network& network = networks_[job.network];
-    note_failure(job, network);
-    order.steps = job.steps;
-    add_trials(job, network.history);
-    if (job.learning) keep_trials(network, job, *simulations_);
-    if (!order.ends_step()) return;
-    if (!job.learning) return finish_test(network.history, *network.point);
-    keep_block(network, network.history.position.block + 1, *simulations_, job.network);
+  struct Cohort {
+    std::size_t size = 0;
+    std::map<std::size_t, std::size_t> living;  ///< The ends of its stretches, by their starts.
+  };
+
+  static const char* kind_of(Position position) {
+    return position.step == Position::Step::testing ? "test" : "learning";
   }
 
-  static void note_failure(const Job& job, Network& network) {
-    const std::optional<Failure> failure = failure_of(program_of(network), job);
+  void form_cohorts() {
+    const auto moment = [](const Network& network) {
+      return std::tie(network.point, network.history.position, network.history.test_trial, network.history.learning_trial);
+    };
+    for (std::size_t first = 0, end = 1; first < networks_.size(); first = end++) {
+      const bool runs_apart = as_model(*networks_[first].point).runs_apart();
+      while (!runs_apart && end < networks_.size() && moment(networks_[end]) == moment(networks_[first])) ++end;
+      Cohort& cohort = cohorts_[first] = {end - first, {{first, end}}};
+      for (std::size_t k = first; k < end; ++k) {
+        if (networks_[k].history.has_failed()) retire(cohort, k);
+      }
+    }
+  }
+
+  /// A network that has failed gets no more jobs, and so frees its place.
+  static void retire(Cohort& cohort, std::size_t network) {
+    const auto stretch = std::prev(cohort.living.upper_bound(network));
+    if (network + 1 < stretch->second) cohort.living[network + 1] = stretch->second;
+    stretch->second = network;
+    if (stretch->first == network) cohort.living.erase(stretch);
+  }
+
+  void follow(std::size_t first) {
+    const History& leader = networks_[first].history;
+    for (Network& network : networks_.subspan(first + 1, cohorts_.at(first).size - 1)) {
+      network.history.position = leader.position;
+      network.history.test_trial = leader.test_trial;
+      network.history.learning_trial = leader.learning_trial;
+    }
+  }
+
+  /// The engine's sums are fetched for the whole batch at once, since cohorts can be small.
+  void fetch_sums(std::size_t first) {
+    if (sums_.empty()) sums_ = simulations_->sums(0, networks_.size());
+    const char* kind = kind_of(networks_[first].history.position);
+    for (const auto& [start, end] : cohorts_.at(first).living) {
+      for (std::size_t k = start; k < end; ++k) {
+        const std::span<double> own = sums_of(k);
+        networks_[k].history.sums[kind].assign(own.begin(), own.end());
+      }
+    }
+  }
+
+  std::span<double> sums_of(std::size_t network, std::size_t count = 1) {
+    return std::span(sums_).subspan(2 * results_.size() * network, 2 * results_.size() * count);
+  }
+
+  void record(std::span<const Job> jobs, Order& order) {
+    Network& first = networks_[order.network];
+    const Position position = first.history.position;
+    const bool is_test = position.step == Position::Step::testing;
+    for (const Job& job : jobs) {
+      order.steps += job.steps;
+      for (const auto& [network, outcome] : job.troubles) note_failure(order.network, network, job, outcome);
+    }
+    if (!is_test && as_model(*first.point).runs_apart())
+      keep_trials(first, jobs.empty() ? unrun(order) : jobs.front(), *simulations_);
+    if (!order.ends_step()) return;
+
+    const std::size_t size = cohorts_.at(order.network).size;
+    follow(order.network);
+    fetch_sums(order.network);
+    std::ranges::fill(sums_of(order.network, size), 0);
+    sums_changed_ = true;
+    for (std::size_t k = order.network; k < order.network + size; ++k) {
+      if (is_test) {
+        finish_test(networks_[k].history, *first.point);
+      } else {
+        keep_block(networks_[k], position.block + 1, *simulations_, k);
+      }
+    }
+  }
+
+  /// What a network that had already failed would have been asked.
+  Job unrun(Order& order) const {
+    Job job = job_for(order);
+    job.troubles[job.network] = {};
+    return job;
+  }
+
+  void note_failure(std::size_t first, std::size_t index, const Job& job, const Outcome& outcome) {
+    Network& network = networks_[index];
+    const std::optional<Failure> failure = failure_of(program_of(network), *job.setting, outcome);
     if (!failure) return;
-    if (failure->kind == Failure::Kind::limit ||
-        (failure->kind == Failure::Kind::mistake && !network.fails_alone))
-      throw NetworkError(job.network, failure->cause);
-    network.history.failed_block = network.history.position.block + (job.learning ? 1 : 0);
+    if (failure->kind == Failure::Kind::limit || (failure->kind == Failure::Kind::mistake && !network.fails_alone))
+      throw NetworkError(index, failure->cause);
+    network.history.failed_block = networks_[first].history.position.block + (job.learning ? 1 : 0);
     network.history.failure = failure->cause;
+    retire(cohorts_.at(first), index);
   }
 
   Job job_for(Order& order) const {
@@ -89,7 +185,8 @@ class ModelBatch final : public Batch {
     for (const Track& track : point.recording.tracks)
       floats += track.cadence == Cadence::by_trial && !test ? track.width() : 0;
     const auto lines = static_cast<std::int64_t>(16e6 / floats / networks_.size());
-    order.trials = std::min(order.trials, std::max<std::int64_t>(lines, 1));
+    const bool logs = !test && point.runs_apart();
+ order.trials = std::min(order.trials, logs ? std::max<std::int64_t>(lines, 1) : INT32_MAX);
     return {.network = order.network,
             .setting = &point.settings[phase_index(point.phases, block)],
             .learning = !test,
@@ -98,21 +195,7 @@ class ModelBatch final : public Batch {
             .first_number = (test ? 0 : history.learning_trial) + done,
             .trials = static_cast<int>(order.trials),
             .checks_state = test && done == 0,
-            .probes = test ? std::span<const Probe>() : point.trial_probes};
-  }
-
-  /// The sums are, for each result, of its values and of the trials that count.
-  void add_trials(const Job& job, History& history) const {
-    if (history.has_failed()) return;
-    std::vector<double>& sums = history.sums[job.learning ? "learning" : "test"];
-    sums.resize(2 * results_.size());
-    for (std::span<const float> line = job.log; !line.empty(); line = line.subspan(sums.size())) {
-      for (std::size_t at = 0; at < sums.size(); at += 2) {
-        if (line[at + 1] == 0) continue;
-        sums[at] += line[at];
-        sums[at + 1] += 1;
-      }
-    }
+            .probes = test ? std::span<const Probe>() : point.trial_probes, .logs = logs, .adds_up = true};
   }
 
   void finish_test(History& history, const Point& point) const {
@@ -131,6 +214,9 @@ class ModelBatch final : public Batch {
   std::span<Network> networks_;
   const std::vector<Result>& results_;  ///< They are the same in every variant of the model.
   std::unique_ptr<Simulations> simulations_;
+ std::map<std::size_t, Cohort> cohorts_;  ///< By their first networks.
+ std::vector<double> sums_;  ///< A copy of the engine's, if one was needed since it last ran.
+ bool sums_changed_ = false;
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include "language/job.hpp"
 #include "language/point.hpp"
-#include "support/threads.hpp"
 
 namespace spikevote::language {
 
@@ -23,11 +22,18 @@ class Simulations {
 
   /// At most one job for each network.
   virtual void run(std::span<Job> jobs) = 0;
-  [[nodiscard]] virtual Simulation& operator[](std::size_t network) = 0;
+  /// It lasts until another is asked for.
+[[nodiscard]] virtual Simulation& operator[](std::size_t network) = 0;
+
+  /// For each of some networks and each result: the sum of the values that counted, and their number.
+  [[nodiscard]] virtual std::vector<double> sums(std::size_t first, std::size_t count) = 0;
+  virtual void set_sums(std::size_t first, std::span<const double> values) = 0;
+
+  [[nodiscard]] virtual std::size_t size() const = 0;
 
   /// One variable of every network.
-  [[nodiscard]] virtual std::vector<std::vector<float>> read_all(int variable) = 0;
-  virtual void write_all(int variable, std::span<const std::vector<float>> values) = 0;
+  [[nodiscard]] std::vector<std::vector<float>> read_all(int variable);
+  void write_all(int variable, std::span<const std::vector<float>> values);
 };
 
 /// Turns the protocol's orders into jobs and their logs into measures, for every back end.
@@ -42,28 +48,17 @@ class ModelEngine : public Engine {
                                                       int /*group*/) const {
     return "Every statement visits all of them";
   }
+  /// Who runs each network, and why.
+  [[nodiscard]] virtual std::string describe_team(const ModelPoint& /*point*/) const {
+    return "1 thread for each network, because the interpreter has no other";
+  }
+
   /// The code that it compiles for learning trials, if it does.
   [[nodiscard]] virtual std::string source(const ModelPoint& /*point*/) const { return ""; }
-};
 
-/// Spreads networks over the CPU's threads.
-class HostEngine : public ModelEngine {
- public:
-  explicit HostEngine(int threads) : threads_(threads) {}
-
-  [[nodiscard]] std::size_t capacity() const override { return host_memory() / 4 * 3; }
-  [[nodiscard]] std::size_t full_batch() const override {
-    return std::size_t{4} * threads_.count();
-  }
-  [[nodiscard]] std::unique_ptr<Simulations> make(std::span<const Blueprint> blueprints) override;
-
- protected:
-  /// It is called on several threads at once.
-  [[nodiscard]] virtual std::unique_ptr<HostSimulation> make_one(const Blueprint& blueprint) = 0;
-  [[nodiscard]] const Threads& threads() const { return threads_; }
-
- private:
-  Threads threads_;
+  /// The names of its compiler's passes, and the plan for learning trials after one of them.
+  [[nodiscard]] virtual std::vector<std::string> passes() const { return {}; }
+  [[nodiscard]] virtual std::string plan_after(const ModelPoint& /*point*/, std::string_view /*pass*/) const { return ""; }
 };
 
 std::unique_ptr<ModelEngine> make_interpreter_engine(int threads);

@@ -52,11 +52,11 @@ Failure not_finite(const Program& program, int variable) {
 
 }  // namespace
 
-std::optional<Failure> failure_of(const Program& program, const Job& job) {
-  if (job.non_finite != none) return not_finite(program, job.non_finite);
-  if (!job.fault) return std::nullopt;
-  const Check& check = program.checks[job.fault->check];
-  const float code = job.fault->code;
+std::optional<Failure> failure_of(const Program& program, const Setting& setting, const Outcome& outcome) {
+  if (outcome.non_finite != none) return not_finite(program, outcome.non_finite);
+  if (!outcome.fault) return std::nullopt;
+  const Check& check = program.checks[outcome.fault->check];
+  const float code = outcome.fault->code;
   if (check.kind == Check::Kind::non_finite) return not_finite(program, code::variable_of(code));
   if (check.kind == Check::Kind::abandon)
     return Failure{Failure::Kind::network, History::abandoned};
@@ -64,7 +64,7 @@ std::optional<Failure> failure_of(const Program& program, const Job& job) {
     return Failure{Failure::Kind::limit, describe_count(program, check.at, code)};
   return Failure{
       Failure::Kind::mistake,
-      program.source->cite(check.at, describe_mistake(program, *job.setting, check, code))};
+      program.source->cite(check.at, describe_mistake(program, setting, check, code))};
 }
 
 std::string describe_count(const Program& program, Offset at, double count) {

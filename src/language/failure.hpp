@@ -1,6 +1,6 @@
 #pragma once
 
-// What a job's fault means, in words.
+// What a network's fault means, in words.
 
 #include "language/job.hpp"
 
@@ -18,7 +18,7 @@ struct Failure {
 };
 
 /// Null if all went well.
-std::optional<Failure> failure_of(const Program& program, const Job& job);
+std::optional<Failure> failure_of(const Program& program, const Setting& setting, const Outcome& outcome);
 
 /// The message for a duration or count that is out of range.
 std::string describe_count(const Program& program, Offset at, double count);

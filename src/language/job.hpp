@@ -27,8 +27,21 @@ struct StepWindow {
   int rows = 0;
 };
 
-/// Consecutive trials of one network, and what came of them.
+/// How a job's trials went for one network.
+struct Outcome {
+  int finished = 0;       ///< The trials before any fault. Only they have a log, and probes by trial.
+  int non_finite = none;  ///< With `checks_state`, the first `state` that was not finite.
+  std::optional<Fault> fault;
+};
+
+/// Consecutive trials of a network, or of neighbours that have always had the same setting, and what
+/// came of them.
 struct Job {
+  /// Of the first network.
+  [[nodiscard]] Outcome outcome() const {
+    return troubles.contains(network) ? troubles.at(network) : Outcome{trials};
+  }
+
   std::size_t network = 0;
   /// If it is another than the network last ran with, the constants are computed again.
   const Setting* setting = nullptr;
@@ -40,13 +53,14 @@ struct Job {
   bool checks_state = false;
   std::span<const Probe> probes;  ///< The point's own for trials, or for steps, or none.
   StepWindow window;
+  std::size_t count = 1;  ///< Of networks. Only one can be probed.
+ bool logs = true;
+ bool adds_up = false;  ///< The results go to Simulations::sums().
 
   std::vector<std::vector<float>> probed;  ///< For each probe, its rows.
-  std::vector<float> log;  ///< For each trial and result: its value, and whether it counts.
-  int non_finite = none;   ///< With `checks_state`, the first `state` that was not finite.
-  int finished = 0;  ///< The trials before any fault. Only they have a log, and probes by trial.
+  std::vector<float> log;  ///< For each network, trial and result: its value, and whether it counts.
   std::int64_t steps = 0;
-  std::optional<Fault> fault;
+  std::map<std::size_t, Outcome> troubles;  ///< By network. The others have finished.
 };
 
 /// A network's variables. Dense synapses are in the order [pre][post], sparse ones in that order
@@ -65,7 +79,7 @@ class Simulation {
   virtual void write(int variable, std::span<const float> values) = 0;
 };
 
-/// One that a CPU thread runs.
+/// One that a CPU thread runs. Its jobs are for itself alone, and always get a log.
 class HostSimulation : public Simulation {
  public:
   virtual void run(Job& job) = 0;

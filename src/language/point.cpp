@@ -79,6 +79,12 @@ Circuit ModelPoint::circuit() const {
   return own;
 }
 
+bool ModelPoint::runs_apart() const {
+  return is_driven || std::ranges::any_of(recording.tracks, [](const Track& track) {
+    return track.cadence == Cadence::by_trial || track.cadence == Cadence::by_step;
+  });
+}
+
 double ModelPoint::floats_of(int variable) const {
   return members[program->variables[variable].group] * settings.front().rows_of(*program, variable);
 }

@@ -24,7 +24,11 @@ class ModelPoint final : public Point, public Census {
   [[nodiscard]] std::string state_sizes() const override;
   [[nodiscard]] std::string misfit(std::string other_sizes) const override;
   [[nodiscard]] std::string methods() const override;
-  /// The floats that a variable takes.
+  /// Whether its networks need jobs of their own, since a program drives them or their trials are
+/// recorded.
+[[nodiscard]] bool runs_apart() const;
+
+/// The floats that a variable takes.
   [[nodiscard]] double floats_of(int variable) const;
 
   std::shared_ptr<const Program> program;  ///< The variant that its parameters choose.

@@ -96,8 +96,8 @@ std::map<std::size_t, std::vector<std::vector<float>>> values_at_the_end(
     Job& again = jobs.emplace_back(job);
     again.window = {static_cast<int>(job.steps), 0, 1};
     again.probed.clear();
-    again.fault.reset();
-    again.steps = again.finished = 0;
+    again.troubles.clear();
+again.steps = 0;
   }
   if (!jobs.empty()) simulations.run(jobs);
   std::map<std::size_t, std::vector<std::vector<float>>> values;
@@ -149,7 +149,7 @@ std::vector<float> read_members(const Recordable& what, Simulation& simulation) 
 
 std::vector<float> measured(const Program& program, const Job& job, int result) {
   std::vector<float> values(job.trials, std::nanf(""));
-  for (int trial = 0; trial < job.finished; ++trial) {
+  for (int trial = 0, finished = job.outcome().finished; trial < finished; ++trial) {
     const std::size_t at = 2 * (trial * program.results.size() + result);
     if (job.log[at + 1] != 0)
       values[trial] = static_cast<float>(program.results[result].unit.shown(job.log[at]));
@@ -181,7 +181,7 @@ void keep_trials(Network& network, const Job& job, Simulations& simulations) {
     std::span<const float> values;
     if (probe < job.probed.size()) values = job.probed[probe++];
     std::vector<float> padded;
-    if (job.finished < job.trials) {
+    if (job.outcome().finished < job.trials) {
       padded.assign(values.begin(), values.end());
       const std::size_t width = track.is_list()
                                     ? read_members(track, simulations[job.network]).size()
@@ -202,6 +202,7 @@ void keep_steps(std::span<Network> networks, Simulations& simulations,
     const double guess = 2 * point.outline_at(network.history.position.block).trial_steps;
     if (network.history.has_failed()) job.trials = 0;
     job.discards = true;
+job.adds_up = false;
     job.probes = point.step_probes;
     job.window = {point.recording.every, 0, static_cast<int>(point.recording.rows_at_once(guess))};
     rehearsals.push_back({job, trial});

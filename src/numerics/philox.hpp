@@ -32,18 +32,20 @@ SPIKEVOTE_MATH Words<U> philox(Words<U> words, Word key_low = 0, Word key_high =
   }
 }
 
-struct Stream {
-  Word low;
-  Word high;
+/// U is a vector where each SIMD lane has a network of its own.
+template <class U>
+struct StreamOf {
+  U low;
+  U high;
 };
+using Stream = StreamOf<Word>;
 
 enum class Occasion : unsigned char { learning, test, making, frozen };
 
-SPIKEVOTE_MATH Stream stream_of(Wide seed, Word run, Occasion occasion, Wide trial = 0) {
-  const Words<Word> words =
-      philox<10>(Words<Word>{static_cast<Word>(trial), static_cast<Word>(trial >> 32U), run,
-                             static_cast<Word>(occasion)},
-                 static_cast<Word>(seed), static_cast<Word>(seed >> 32U));
+template <class U>
+SPIKEVOTE_MATH StreamOf<U> stream_of(Wide seed, U run, Occasion occasion, Wide trial = 0) {
+  const Words<U> words = philox<10>(Words<U>{U{} + static_cast<Word>(trial), U{} + static_cast<Word>(trial >> 32U), run,
+                                       U{} + static_cast<Word>(occasion)}, static_cast<Word>(seed), static_cast<Word>(seed >> 32U));
   return {words.first, words.second};
 }
 
@@ -60,8 +62,7 @@ struct Draw {
   /// Four steps share a block of words. Lots above 0 are further blocks, for this step alone.
   [[nodiscard]] SPIKEVOTE_MATH Words<U> words(Word lot) const {
     return philox(Words<U>{cell | pre << 20U, (pre >> 12U << 24U) | (lot == 0 ? step / 4 : step),
-                           U{} + (place ^ stream.low),
-                           U{} + ((passes | lot << 24U) ^ stream.high)});
+                           place ^ stream.low, (passes | lot << 24U) ^ stream.high});
   }
 
   [[nodiscard]] SPIKEVOTE_MATH U word() const {
@@ -71,7 +72,7 @@ struct Draw {
     return step % 4 == 2 ? four.third : four.fourth;
   }
 
-  Stream stream;
+  StreamOf<U> stream;
   Word place;
   Word step;
   Word passes;
@@ -80,10 +81,10 @@ struct Draw {
   Kept<U>* kept;
 };
 
-template <class A, class B, class U = decltype(A() + B())>
-SPIKEVOTE_MATH auto draw(Stream stream, Word place, Word step, Word passes, A cell, B pre,
+template <class S, class A, class B, class U = decltype(S() + A() + B())>
+SPIKEVOTE_MATH auto draw(StreamOf<S> stream, Word place, Word step, Word passes, A cell, B pre,
                          Kept<U>* kept = nullptr) {
-  return Draw<U>{stream, place, step, passes, U{} + cell, U{} + pre, kept};
+  return Draw<U>{{U{} + stream.low, U{} + stream.high}, place, step, passes, U{} + cell, U{} + pre, kept};
 }
 
 /// On [0, 1), in steps of 2^-24.
@@ -122,9 +123,9 @@ SPIKEVOTE_MATH auto chance(const Draw<U>& numbers, P p) {
 }
 
 /// A uniform number that three rounded numbers decide.
-template <class A, class B, class C>
-SPIKEVOTE_MATH auto frozen(Stream stream, A a, B b, C c) {
-  const auto zero = select(either(a + b + c == 0.0F, true), 0.0F, 0.0F);
+template <class S, class A, class B, class C>
+SPIKEVOTE_MATH auto frozen(StreamOf<S> stream, A a, B b, C c) {
+  const auto zero = select(either(a + b + c == to_float(stream.low), true), 0.0F, 0.0F);
   const auto bits = [&](auto x) { return to_bits(nearest(x) + zero); };
   using U = decltype(bits(a));
   const auto value =

@@ -55,7 +55,7 @@ Timing time_workload(const Workload& workload, const std::vector<std::string>& o
   const int slowdown = engine.backend() == "reference" ? 32 : 1;
   const int learning_trials = std::max(workload.learning_trials / slowdown, 1);
   const std::size_t networks =
-      engine.backend() == "cuda" ? workload.networks : engine.full_batch() / 4;
+      engine.backend() == "cuda" ? workload.networks : engine.full_batch(*warm_up.point(0)) / 4;
   std::vector<std::string> settings = workload.settings;
   settings.insert(settings.end(), overrides.begin(), overrides.end());
   const Study study = study_of(settings, networks, learning_trials, 10);

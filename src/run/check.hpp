@@ -9,4 +9,7 @@ namespace spikevote {
 std::string describe_model(const Study& study, const Hardware& hardware);
 std::string model_source(const Study& study, const Hardware& hardware);
 
+/// The model after a lowering, or after a pass of the back end's compiler.
+std::string model_after(const Study& study, const Hardware& hardware, const std::string& pass);
+
 }  // namespace spikevote

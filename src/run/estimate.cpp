@@ -118,7 +118,7 @@ void add_memory(Estimate& estimate, const Study& study, const std::vector<Share>
   }
   std::ranges::sort(sizes, std::greater());
   double bytes = 0;
-  for (std::size_t room = engine.full_batch() * hardware.engines().size();
+  for (std::size_t room = engine.full_batch(*study.point(0)) * hardware.engines().size();
        const auto& [size, count] : sizes) {
     bytes += size * static_cast<double>(std::min(count, room));
     room -= std::min(count, room);
@@ -158,8 +158,7 @@ Estimate::Estimate(const PreparedStudy& prepared, const RunOptions& options, Sha
   if (networks == 0) return;
 
   Engine& engine = *machine.engines().front();
-  const std::size_t busy =
-      engine.backend() == "cuda" ? engine.full_batch() : engine.full_batch() / 4;
+  const std::size_t busy = engine.full_batch(*study.point(0)) / (engine.backend() == "cuda" ? 1 : 4);
   add_time(*this, study, pending.shares(),
            sampled_costs(engine, study, pending.shares(), std::min(networks, busy)));
   add_memory(*this, study, pending.shares(), machine);

@@ -408,12 +408,13 @@ class Networks::Driver {
     (learning ? learning_trials : other_trials_) += trials;
     others_in_a_row_ = learning ? 0 : others_in_a_row_ + trials;
     for (Job& job : jobs) {
-      if (const auto failure = language::failure_of(program_, job)) {
+      if (const auto failure = language::failure_of(program_, *job.setting, job.outcome())) {
         if (failure->kind != language::Failure::Kind::network)
           throw std::runtime_error(in_network(job.network, failure->cause));
         fail(job.network, failure->cause);
       }
-      job.trials = static_cast<int>(trials);
+      job.troubles[job.network] = job.outcome();
+ job.trials = static_cast<int>(trials);
       for (int result = 0; result < std::ssize(program_.results); ++result) {
         if (program_.results[result].rate_of != language::none) continue;
         std::ranges::copy(language::measured(program_, job, result),

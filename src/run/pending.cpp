@@ -75,11 +75,13 @@ History PendingNetworks::resume(std::size_t point, const NetworkId& id) const {
 
 PendingNetworks::Taken PendingNetworks::take(const Engine& engine, std::size_t workers) {
   const std::scoped_lock lock(taking_);
-  // Equal batches, so that the last is no straggler, but none so small that the engine idles.
-  const std::size_t rounds = divide_up(size(), workers * engine.full_batch());
-  const std::size_t most = std::max(divide_up(size(), std::max<std::size_t>(rounds, 1) * workers),
-                                    engine.full_batch() / 4);
+  if (taken_ == size()) return {};
   const std::size_t runs = study_.settings.runs();
+ const std::size_t full = engine.full_batch(*study_.point(networks_[taken_] / runs));
+// Equal batches, so that the last is no straggler, but none so small that the engine idles.
+  const std::size_t rounds = divide_up(size(), workers * full);
+  const std::size_t most = std::max(divide_up(size(), std::max<std::size_t>(rounds, 1) * workers),
+                                    full / 4);
 
   Taken batch;
   std::shared_ptr<const Point> plan;

@@ -9,12 +9,13 @@
 #include <regex>
 
 #include "compile/family.hpp"
-#include "compile/module.hpp"
+#include "compile/engines/module.hpp"
 #include "kernels/devices.hpp"
 #include "language/family.hpp"
 #include "study/model.hpp"
 #include "study/read.hpp"
 #include "support/files.hpp"
+#include "support/threads.hpp"
 #include "tests/support/random_model.hpp"
 
 namespace spikevote::compile {
@@ -22,8 +23,15 @@ namespace {
 
 using language::ModelEngine;
 
+using Size = testing::RandomModel::Size;
+
+Size size_for(unsigned seed) {
+  if (seed % 5 == 3) return Size::tiny;
+  return seed % 20 == 16 ? Size::large : Size::usual;
+}
+
 Study random_study(unsigned seed) {
-  const testing::RandomModel model(seed);
+  const testing::RandomModel model(seed, size_for(seed));
   const std::string& text = model.text;
   // The second phase makes the constants again, and from another value if no `where` needs it.
   const std::string change = text.find("where pre.k") == std::string::npos ? "task.p = 0.7" : "";
@@ -61,6 +69,28 @@ std::string line_for(const std::string& name, std::vector<float> values) {
       finite ? "" : " non-finite");
 }
 
+std::string lines_of(const Program& program, const language::Job& job, std::size_t network, language::Simulation& simulation) {
+  const language::Outcome outcome = job.troubles.contains(network) ? job.troubles.at(network) : language::Outcome{job.trials};
+  const language::Fault fault = outcome.fault.value_or(language::Fault());
+  const float* log = job.log.data() + 2 * program.results.size() * job.trials * (network - job.network);
+  std::string lines = line_for(fmt::format("log {} {} {} {}", job.steps, outcome.non_finite, fault.check, fault.code),
+                               {log, log + 2 * program.results.size() * outcome.finished});
+  for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
+    const Variable& own = program.variables[variable];
+    if (own.role != Variable::Role::helper && own.kind <= (job.discards ? Variable::Kind::state : Variable::Kind::trial_state))
+      lines += line_for(program.name_of(variable), simulation.read(variable));
+  }
+  return lines;
+}
+
+Module module_for(const Study& study, Target target, int team = 1) {
+  const auto point = study.point(0);
+  const language::ModelPoint& own = language::as_model(*point);
+  return {own, Shape(own, target, {.team = team}, {})};
+}
+
+constexpr Target small_gpu{true, 32, 64'000, 40};
+
 /// A line for each log and each variable, as two networks learn, are tested and change phase.
 /// With `open_switches` it runs the variant in which parameters have settled as little as they can.
 std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2,
@@ -69,40 +99,29 @@ std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2,
                              .plain_point(study.phases(0), study.files, open_switches);
   own_point->is_driven = false;
   const language::ModelPoint& point = *own_point;
-  const std::array<language::Blueprint, 2> blueprints{
-      {{&point, point.settings.data(), 3}, {&point, point.settings.data(), 4}}};
   const std::size_t count = std::min(trials, 2);
-  const auto networks = engine.make(std::span(blueprints).first(count));
+  std::vector<language::Blueprint> blueprints;
+  for (std::uint32_t k = 0; k < count; ++k) blueprints.push_back({&point, point.settings.data(), 3 + k});
+  const auto networks = engine.make(blueprints);
+
   std::string lines;
   for (const int turn : {0, 1, 2}) {
-    std::vector<language::Job> jobs;
-    for (std::size_t k = 0; k < count; ++k) {
-      jobs.push_back({.network = k,
-                      .setting = turn == 0 ? point.settings.data() : &point.settings.back(),
+    language::Job job{.setting = turn == 0 ? point.settings.data() : &point.settings.back(),
                       .learning = turn != 1,
                       .discards = turn == 1,
                       .first_trial = 0xffffffffULL * turn,
                       .first_number = 2U * turn,
                       .trials = trials,
-                      .checks_state = true});
+                      .checks_state = true};
+    // The pinned checksums have each network's own steps.
+    std::vector<language::Job> jobs(trials > 2 ? 1 : count, job);
+    for (std::size_t k = 0; k < jobs.size(); ++k) {
+      jobs[k].network = k;
+      jobs[k].count = count / jobs.size();
     }
     networks->run(jobs);
-    for (const language::Job& job : jobs) {
-      const language::Fault fault = job.fault.value_or(language::Fault());
-      const auto logged =
-          static_cast<std::ptrdiff_t>(2 * point.program->results.size() * job.finished);
-      lines += line_for(
-          fmt::format("log {} {} {} {}", job.steps, job.non_finite, fault.check, fault.code),
-          {job.log.begin(), job.log.begin() + logged});
-      for (int variable = 0; variable < std::ssize(point.program->variables); ++variable) {
-        const auto kind = point.program->variables[variable].kind;
-        const bool is_helper = point.program->variables[variable].role == Variable::Role::helper;
-        if (!is_helper &&
-            kind <= (job.discards ? Variable::Kind::state : Variable::Kind::trial_state))
-          lines +=
-              line_for(point.program->name_of(variable), (*networks)[job.network].read(variable));
-      }
-    }
+    for (std::size_t k = 0; k < count; ++k)
+      lines += lines_of(*point.program, jobs[k % jobs.size()], k, (*networks)[k]);
   }
   return lines;
 }
@@ -180,10 +199,10 @@ void expect_random_models_agree(unsigned first, unsigned count,
           static_cast<std::size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
       EXPECT_TRUE(found == expected) << "seed " << seed << " differs first at "
                                      << found.substr(found.rfind('\n', same) + 1, 40) << "\n"
-                                     << testing::RandomModel(seed).text;
+                                     << testing::RandomModel(seed, size_for(seed)).text;
     } catch (const std::exception& error) {
       ADD_FAILURE() << "seed " << seed << ": " << error.what() << "\n"
-                    << testing::RandomModel(seed).text;
+                    << testing::RandomModel(seed, size_for(seed)).text;
     }
   });
   EXPECT_GE(compared, count * 0.9);
@@ -233,9 +252,9 @@ void expect_episodic_rules_agree(const std::function<std::unique_ptr<ModelEngine
     const Study study = episodic_study(in_step, in_trial);
     EXPECT_EQ(fingerprint(*make(), study, 5),
               fingerprint(*language::make_interpreter_engine(1), study, 5));
-    const Module module(language::as_model(*study.point(0)), {}, {});
+    const Module module = module_for(study, {});
     bool is_narrowed = false;
-    for_each_statement(module.plan(Purpose::learn).program.trial, [&](const Statement& statement) {
+    for_each_statement(module[Purpose::learn].plan->program.trial, [&](const Statement& statement) {
       is_narrowed =
           is_narrowed || (statement.kind == Statement::Kind::assign && statement.condition != none);
     });
@@ -247,9 +266,15 @@ void expect_episodic_rules_agree(const std::function<std::unique_ptr<ModelEngine
 Options options_for(unsigned seed) {
   Options options;
   const std::array switches{&options.drop_dead, &options.hoist, &options.follow_events,
-                            &options.defer,     &options.skip,  &options.fuse};
+                            &options.defer,     &options.skip,  &options.fuse, &options.mask, &options.read_in_place};
   if (seed % 3 == 0) *switches.at(seed / 3 % switches.size()) = false;
   return options;
+}
+
+/// Tiny models ask for a lane, and the others for one block or several.
+int team_for(unsigned seed, int few, int many) {
+  if (size_for(seed) == Size::tiny) return Demand::one_lane;
+  return std::array{1, few, 1, many, 1, few, 1}.at(seed % 7);
 }
 
 TEST(ModelBits, OnTheInterpreter) {
@@ -260,24 +285,25 @@ TEST(ModelBits, OnEveryInstructionSetAndAnyThreads) {
   int threads = 0;
   for (const InstructionSet& set : instruction_sets()) {
     SCOPED_TRACE(set.name);
-    expect_pinned([&, own = ++threads] { return make_cpu_engine(own, set); });
+    expect_pinned([&, own = ++threads] { return make_cpu_engine({.threads = own}, set); });
   }
 }
 
 TEST(ModelBits, WithEachOptimisationOff) {
-  for (unsigned seed = 0; seed < 18; seed += 3)
-    expect_pinned([&] { return make_cpu_engine(2, instruction_sets().front(), options_for(seed)); },
+  for (unsigned seed = 0; seed < 24; seed += 3)
+    expect_pinned([&] { return make_cpu_engine({.threads = 2}, instruction_sets().front(), options_for(seed)); },
                   {seed % 2 == 0 ? "vote" : "xor"});
 }
 
 TEST(ModelBits, WhereATrialTouchesFewRows) {
-  expect_episodic_rules_agree([] { return make_cpu_engine(1, instruction_sets().front()); });
+  expect_episodic_rules_agree([] { return make_cpu_engine({.threads = 1}, instruction_sets().front()); });
 }
 
 TEST(ModelBits, OfRandomModelsOnTheCpu) {
   const auto sets = instruction_sets();
   expect_random_models_agree(0, 18, [&](unsigned seed) {
-    return make_cpu_engine(1, sets[seed % 5 % sets.size()], options_for(seed));
+    const int team = team_for(seed, 2, 3);
+ return make_cpu_engine({.threads = std::max(team, 1), .team = team}, sets[seed % 5 % sets.size()], options_for(seed));
   });
 }
 
@@ -290,17 +316,17 @@ std::string gpu_code(const std::string& source, int architecture) {
 TEST(ModelCode, IsPtxForACardThatIsNewerThanNvrtc) {
   if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
   const Study study = read_study(SPIKEVOTE_TEST_DATA "/language/xor.toml");
-  const Module module(language::as_model(*study.point(0)), {true, 32, 64'000}, {});
-  EXPECT_THAT(gpu_code(module.whole_source(Purpose::learn), 990),
+  const Module module = module_for(study, small_gpu);
+  EXPECT_THAT(gpu_code(module[Purpose::learn].whole_source(), 990),
               ::testing::HasSubstr(".entry spikevote_launch"));
 }
 
 TEST(ModelCode, CompilesForTheOldestGpuWithoutOne) {
   if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
   for (const auto& [name, study] : known_studies()) {
-    const Module module(language::as_model(*study.point(0)), {true, 32, 64'000}, {});
+    const Module module = module_for(study, small_gpu);
     for (const Purpose purpose : {Purpose::make, Purpose::learn})
-      EXPECT_THAT(gpu_code(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
+      EXPECT_THAT(gpu_code(module[purpose].whole_source(), 75), ::testing::HasSubstr("ELF"));
   }
 }
 
@@ -310,25 +336,24 @@ TEST(ModelCode, ThatRecordsCompilesForTheOldestGpuToo) {
   const Study study =
       read_study(SPIKEVOTE_TEST_DATA "/language/distal.toml",
                  {.overrides = {"record.by_step=" + kept, "record.by_trial=" + kept}});
-  const Module module(language::as_model(*study.point(0)), {true, 32, 64'000}, {});
+  const Module module = module_for(study, small_gpu);
   for (const Purpose purpose : {Purpose::learn, Purpose::rehearse_learning})
-    EXPECT_THAT(gpu_code(module.whole_source(purpose), 75), ::testing::HasSubstr("ELF"));
+    EXPECT_THAT(gpu_code(module[purpose].whole_source(), 75), ::testing::HasSubstr("ELF"));
 }
 
 TEST(ModelCode, ThatPrefetchesCompilesForHopper) {
   if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
   const Study study = read_study(SPIKEVOTE_TEST_DATA "/language/vote.toml");
-  const Module module(language::as_model(*study.point(0)), {true, 32, 200'000}, {});
-  EXPECT_THAT(module.code(Purpose::learn).source, ::testing::HasSubstr("prefetch(feed_w"));
-  EXPECT_THAT(gpu_code(module.whole_source(Purpose::learn), 90), ::testing::HasSubstr("ELF"));
+  const Module module = module_for(study, {true, 32, 200'000, 132, 16});
+  EXPECT_THAT(module[Purpose::learn].source, ::testing::HasSubstr("prefetch(feed_w"));
+  EXPECT_THAT(gpu_code(module[Purpose::learn].whole_source(), 90), ::testing::HasSubstr("ELF"));
 }
 
 TEST(ModelCode, DependsOnSizesAlone) {
   const auto source = [](const std::string& setting) {
     const Study study = read_study(SPIKEVOTE_TEST_DATA "/../../experiments/gallery/distal.model",
                                    {.overrides = {setting}});
-    return Module(language::as_model(*study.point(0)), {true, 32, 64'000}, {})
-        .whole_source(Purpose::learn);
+    return module_for(study, small_gpu)[Purpose::learn].whole_source();
   };
   EXPECT_EQ(source("task.window=3"), source("trial.dt_ms=0.5"));
   EXPECT_NE(source("task.window=3"), source("cortex.cells=500"));
@@ -361,7 +386,7 @@ TEST_F(ModelBitsOnGpu, WhereATrialTouchesFewRows) {
 TEST_F(ModelBitsOnGpu, OfRandomModels) {
   expect_random_models_agree(10'000, 36, [](unsigned seed) {
     return make_gpu_engine(
-        {.shared_memory_cap = seed % 7 == 0 ? 4096U : 0, .networks = seed % 4 == 0 ? 2 : SIZE_MAX},
+        {.shared_memory_cap = seed % 11 == 0 ? 4096U : 0, .networks = seed % 4 == 0 ? 2 : SIZE_MAX, .team = team_for(seed, 4, 19)},
         options_for(seed));
   });
 }

@@ -17,13 +17,17 @@ namespace spikevote::testing {
 /// `spike` and `trace` too, and the shared group is "task".
 class RandomModel {
  public:
-  explicit RandomModel(unsigned seed) : random_(seed) {
+  /// Tiny networks fit in a lane. Large ones have a population that leaves shared memory, and for
+  /// some seeds 16-bit indices.
+  enum class Size : unsigned char { tiny, usual, large };
+
+  explicit RandomModel(unsigned seed, Size size = Size::usual) : random_(seed), size_(size) {
     text = "function bump(x, y) = exp(-(x - y)**2 / 2) * x\n";
     text +=
         "shared task:\n  parameter tau = 7 ms\n  parameter hour = 3600 s\n  table numbers = "
         "\"numbers.csv\"\n";
     declare(groups_.emplace_back(Group{"task"}));
-    for (int k = 0, count = 1 + below(3); k < count; ++k) add_population(k);
+    for (int k = 0, count = 1 + below(3); k < count || (size == Size::large && k < 2); ++k) add_population(k);
     for (int k = 0, count = 1 + below(3); k < count; ++k) add_synapses(k);
     declaring_ = false;
     add_step();
@@ -164,10 +168,16 @@ class RandomModel {
     text += filled(one_in(3) ? "  trial state c = X\n" : "  trial state c = 0\n", group, 1);
   }
 
+  std::string cells_for(int population) {
+    if (size_ == Size::tiny) return one_of({"1", "2", "3", "5", "6"});
+    if (size_ == Size::large) return population == 0 ? one_of({"1100", "2500", "9000", "66000"}) : one_of({"1", "3"});
+    return one_of({"1", "3", "17", "31", "32", "33", "40", "64", "70", "130"});
+  }
+
   void add_population(int number) {
     const Group& group = groups_.emplace_back(Group{fmt::format("cells{}", number), true});
     text += fmt::format("population {}:\n  parameter cells = {}\n", group.name,
-                        one_of({"1", "3", "17", "31", "32", "33", "40", "64", "70", "130"}));
+                        cells_for(number));
     declare(group);
     text += one_in(2) ? "  state spike = 0\n" : "  trial state spike = 0\n";
     text += "  trial state trace = 0\n";
@@ -175,16 +185,16 @@ class RandomModel {
   }
 
   void add_synapses(int number) {
-    const Group& group = groups_.emplace_back(Group{
-        fmt::format("links{}", number), false, 1 + below(populations_), 1 + below(populations_)});
+    Group& group = groups_.emplace_back(Group{ fmt::format("links{}", number), false, 1 + below(populations_), 1 + below(populations_)});
+ if (size_ == Size::large && group.from == 1 && group.to == 1) (one_in(2) ? group.from : group.to) = 2;
     text += fmt::format("synapses {} from {} to {}:\n", group.name, groups_[group.from].name,
                         groups_[group.to].name);
     if (one_in(2))
       text +=
           "  where " +
-          one_of({"chance(0.2)", "pre.i != post.i", "pre.k > 0.4 and chance(0.6)", "pre.i > 500"}) +
+          one_of({"chance(0.2)", "chance(0.8)", "pre.i != post.i", "pre.k > 0.4 and chance(0.6)", "pre.i > 500"}) +
           "\n";
-    if (one_in(4)) text += fmt::format("  delay {} ms\n", 0.5 * below(7));
+    if (one_in(4) && size_ != Size::tiny) text += fmt::format("  delay {} ms\n", 0.5 * below(7));
     declare(group);
   }
 
@@ -306,6 +316,7 @@ class RandomModel {
   }
 
   std::mt19937 random_;
+ Size size_;
   std::deque<Group> groups_;
   std::vector<std::string> lets_;
   int populations_ = 0;

@@ -52,27 +52,29 @@ class Interpreter final : public HostSimulation {
     const numerics::FlushSubnormals flushing;
     job_ = &job;
     job.probed.resize(job.probes.size());
-    std::map<int, std::vector<float>> state;
+    Outcome outcome;
+std::map<int, std::vector<float>> state;
     for (int variable = 0; variable < std::ssize(program_.variables); ++variable) {
       if (program_.variables[variable].kind != Variable::Kind::state) continue;
       if (job.discards) state[variable] = storage(variable);
       const auto is_finite = [](float x) { return std::isfinite(x); };
-      if (job.checks_state && job.non_finite == none &&
+      if (job.checks_state && outcome.non_finite == none &&
           program_.variables[variable].is_declared() &&
           !std::ranges::all_of(storage(variable), is_finite))
-        job.non_finite = variable;
+        outcome.non_finite = variable;
     }
-    while (job.finished < job.trials && !job.fault) {
+    while (outcome.finished < job.trials && !outcome.fault) {
       try {
-        run_trial(job, job.finished);
-        ++job.finished;
+        run_trial(job, outcome.finished);
+        ++outcome.finished;
       } catch (const Fault& fault) {
-        job.fault = fault;
+        outcome.fault = fault;
       }
       job.steps += world_.steps;
       for (const auto& [variable, values] : state) write(variable, values);
     }
     job.log.resize(2 * program_.results.size() * job.trials);
+if (outcome.fault || outcome.non_finite != none) job.troubles[job.network] = outcome;
   }
 
  private:

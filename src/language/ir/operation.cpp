@@ -68,6 +68,7 @@ const Operation& operation(Op op) {
       {"element",      reads_variable | held | jumps},
       {"entry",        pure | held | jumps},
       {"total",        reads_variable | held | costly},
+      {"past",         reads_variable},
       {"delayed",      held},
       {"every",        held | truth},
       {"or_zero",      pure},

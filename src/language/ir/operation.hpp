@@ -26,6 +26,7 @@ enum class Op : std::uint8_t {
   element,  ///< One cell's variable.
   entry,    ///< Of a table.
   total,    ///< A variable, folded over its population.
+  past,     ///< Only in a compiler's plan: the ring `id`, at a row and a cell.
 
   // The checker writes these three, and the lowerings replace them.
   delayed,  ///< Its operand, as the synapses `id` see it.

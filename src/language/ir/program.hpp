@@ -126,6 +126,7 @@ struct Statement {
     write_ring,  ///< Puts it in row `count`.
     read_ring,   ///< Sets the variable of `sets` to row `count` of `ring`.
     catch_up,    ///< Only in a compiler's plan: carries out what `group` has deferred.
+    mark,        ///< Likewise: notes the cells at which `condition` holds, for an event list.
     /// Only before lowering: the values of `sets` are derivatives. If `count` is not `none`, it is
     /// the `every` that they stand under.
     equations,
@@ -152,6 +153,7 @@ struct Statement {
   Fold fold = Fold::sum;
   bool outgoing = false;
   int ring = none;
+  int mask = none;              ///< In a plan, the variable that says which synapses exist.
   int check = none;             ///< Of a loop, a requirement or a stop.
   bool is_last_resort = false;  ///< A stop for a fault that mostly follows from another.
   NodeId length = none;         ///< A loop's steps or repeats before rounding, for estimates.
@@ -201,6 +203,10 @@ struct Program {
   [[nodiscard]] std::array<Statements*, 5> sections() {
     return {&constants, &states, &trial_states, &step, &trial};
   }
+  [[nodiscard]] std::array<const Statements*, 5> sections() const {
+    return {&constants, &states, &trial_states, &step, &trial};
+  }
+
   /// Where a constant, a state or a trial state gets its first value.
   [[nodiscard]] Statements& section_for(Variable::Kind kind) {
     return *sections().at(static_cast<int>(kind));

@@ -1,30 +1,53 @@
 #include "language/lower/lower.hpp"
 
 #include "language/check/checker.hpp"
+#include <utility>
 
 namespace spikevote::language {
 
-Program read_model(const std::string& name, std::string_view text) {
+namespace {
+
+struct Lowering {
+  const char* name;
+  void (*run)(Program&);
+};
+
+constexpr std::array lowerings{
+    // Every later rule that asks whether parameters decide a value now sees through constants.
+    Lowering{"known-values", write_out_known_values},
+    Lowering{"steps", count_steps},
+    Lowering{"empty-measures", leave_out_empty_measures},
+    // An index is checked once, before the integrators copy it into their stages.
+    Lowering{"checks", add_checks},
+    Lowering{"equations", integrate_equations},
+    // The integrators have moved `t` to the middle of the step, and that sum is exact too.
+    Lowering{"clock", make_clock_exact},
+    Lowering{"delays", add_delay_rings},
+    Lowering{"spike-counters", count_spikes},
+    Lowering{"regroup", regroup},
+    // These two compare values, which would keep regroup() from touching them.
+    Lowering{"carries", carry_lost_digits},
+    Lowering{"finiteness", check_finiteness},
+    Lowering{"crossing-reads", separate_crossing_reads},
+};
+
+}  // namespace
+
+Program read_model(const std::string& name, std::string_view text, std::string_view last) {
   Program program{.source = std::make_shared<Source>(name, text)};
   const syntax::Model model = syntax::parse(*program.source);
   Checker(model, program).check();
-  // Every later rule that asks whether parameters decide a value now sees through constants.
-  write_out_known_values(program);
-  count_steps(program);
-  leave_out_empty_measures(program);
-  // An index is checked once, before the integrators copy it into their stages.
-  add_checks(program);
-  integrate_equations(program);
-  // The integrators have moved `t` to the middle of the step, and that sum is exact too.
-  make_clock_exact(program);
-  add_delay_rings(program);
-  count_spikes(program);
-  regroup(program);
-  // These two compare values, which would keep regroup() from touching them.
-  carry_lost_digits(program);
-  check_finiteness(program);
-  separate_crossing_reads(program);
+  for (std::string_view done = "checker"; const Lowering& lowering : lowerings) {
+    if (std::exchange(done, lowering.name) == last) break;
+    lowering.run(program);
+  }
   return program;
+}
+
+std::vector<std::string> lowering_names() {
+  std::vector<std::string> names{"checker"};
+  for (const Lowering& lowering : lowerings) names.emplace_back(lowering.name);
+  return names;
 }
 
 }  // namespace spikevote::language

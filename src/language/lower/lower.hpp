@@ -9,7 +9,10 @@
 namespace spikevote::language {
 
 /// Parses, checks and lowers a model. Throws InputError, which shows the place.
-Program read_model(const std::string& name, std::string_view text);
+/// With `last`, one of lowering_names(), it stops after that lowering.
+Program read_model(const std::string& name, std::string_view text, std::string_view last = "");
+
+std::vector<std::string> lowering_names();
 
 // The lowerings, each in the file of its name.
 void write_out_known_values(Program& program);

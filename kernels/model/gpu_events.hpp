@@ -1,0 +1,157 @@
+#pragma once
+
+// How a GPU's warps visit the sparse synapses of the cells in a list.
+//
+// A step has few events, so its time goes into waiting for memory. Each loop therefore gets a crew
+// of a few warps, and the loops between two barriers run side by side. A warp reads several rounds
+// of 32 synapses before it works on the first.
+//
+// load(pre, k, read) returns what is needed of synapse k, and action(pre, post, k, loaded) does the rest.
+
+#include "kernels/model/seat.hpp"
+#include "kernels/model/sparse.hpp"
+
+namespace spikevote::numerics {
+
+/// `Size` warps from `First` on, each of which reads `Depth` rounds ahead.
+template <int First, int Size, int Depth>
+struct Crew {
+  static constexpr int size = Size;
+  static constexpr int depth = Depth;
+  /// At least `Size` for a warp that isn't in it.
+  SPIKEVOTE_MATH static int rank() { return (warp() - First) & (warps - 1); }
+};
+
+/// The places of one cell's synapses. Each lane holds one, which may be empty.
+struct Stretch {
+  int cell = 0;
+  int first = 0;
+  int end = 0;
+};
+
+struct Synapse {
+  int pre;
+  int post;
+  int k;
+};
+
+/// Goes through the lanes' stretches in order, with a lane to a synapse. A round never mixes two.
+template <int Depth, int Step, bool InOrder, class Locate, class Load, class Action>
+SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action) {
+  const auto read = [](const float* array, auto k) { return array[k]; };
+  Stretch now;
+  for (Word left = ballot(own.first < own.end); left != 0 || now.first < now.end;) {
+    Synapse synapses[Depth];
+    decltype(load(0, 0, read)) loaded[Depth];
+    Word taken = 0;
+    int rounds = 0;
+#pragma unroll
+    for (int round = 0; round < Depth; ++round) {
+      if (now.first >= now.end) {
+        if (left == 0) break;
+        const int next = lowest_bit(left);
+        left &= left - 1;
+        now = {__shfl_sync(whole_warp, own.cell, next), __shfl_sync(whole_warp, own.first, next),
+               __shfl_sync(whole_warp, own.end, next)};
+      }
+      if (now.first + lane() < now.end) {
+        synapses[round] = locate(now.cell, now.first + lane());
+        taken |= 1U << round;
+      }
+      now.first += Step;
+      ++rounds;
+    }
+#pragma unroll
+    for (int round = 0; round < Depth; ++round) {
+      if ((taken >> round & 1U) != 0) loaded[round] = load(synapses[round].pre, synapses[round].k, read);
+    }
+#pragma unroll
+    for (int round = 0; round < Depth; ++round) {
+      if (round == rounds) break;
+      if ((taken >> round & 1U) != 0) action(synapses[round].pre, synapses[round].post, synapses[round].k, loaded[round]);
+      if (InOrder) warp_barrier();
+    }
+  }
+}
+
+/// The same for short stretches, which are packed end to end. Lanes that meet one cell take turns.
+template <int Depth, bool InOrder, class Locate, class Load, class Action>
+SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action action) {
+  const auto read = [](const float* array, auto k) { return array[k]; };
+  const int before = sum_before(own.end - own.first);
+  const int total = __shfl_sync(whole_warp, before + own.end - own.first, warp_width - 1);
+  for (int first = 0; first < total; first += Depth * warp_width) {
+    Synapse synapses[Depth];
+    decltype(load(0, 0, read)) loaded[Depth];
+#pragma unroll
+    for (int round = 0; round < Depth; ++round) {
+      if (first + round * warp_width >= total) break;
+      const int place = first + round * warp_width + lane();
+      int holder = 0;
+#pragma unroll
+      for (int half = warp_width / 2; half > 0; half /= 2)
+        holder += __shfl_sync(whole_warp, before, holder + half) <= place ? half : 0;
+      const int cell = __shfl_sync(whole_warp, own.cell, holder);
+      const int k = __shfl_sync(whole_warp, own.first - before, holder) + place;
+      if (place >= total) continue;
+      synapses[round] = locate(cell, k);
+      loaded[round] = load(synapses[round].pre, k, read);
+    }
+#pragma unroll
+    for (int round = 0; round < Depth; ++round) {
+      if (first + round * warp_width >= total) break;
+      const bool is_taken = first + round * warp_width + lane() < total;
+      int turn = is_taken ? 0 : -1;
+      if (InOrder) turn += bits_set(__match_any_sync(whole_warp, is_taken ? synapses[round].post : ~lane()) & ((1U << lane()) - 1));
+      do {
+        if (turn-- == 0) action(synapses[round].pre, synapses[round].post, synapses[round].k, loaded[round]);
+        if (InOrder) warp_barrier();
+      } while (InOrder && ballot(turn >= 0) != 0);
+    }
+  }
+}
+
+/// Each warp of the crew takes some of the block's parts of each row. With `InOrder`, a postsynaptic
+/// cell meets its synapses one at a time, by ascending presynaptic cell. Otherwise the crew may have
+/// more warps than there are parts, and then they take turns at the rows.
+template <class Warps, bool InOrder, bool Packed, class Synapses, class Load, class Action>
+SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Load load, Action action) {
+  constexpr int pieces = Warps::size < Synapses::parts ? Warps::size : Synapses::parts;
+ constexpr int parts = Synapses::parts / pieces;
+ constexpr int turns = Warps::size / pieces;
+  const int rank = Warps::rank();
+  if (rank >= Warps::size) return;
+  const auto locate = [&](int pre, int k) { return Synapse{pre, synapses.post[k], k}; };
+  for (int first = rank / pieces, count = list[0]; first < count; first += turns * warp_width) {
+    Stretch own;
+    if (const int item = first + turns * lane(); item < count) {
+      const int pre = event(list, item);
+      const int* cuts = synapses.cuts + (static_cast<Wide>(pre) * blocks + block) * Synapses::parts + rank % pieces * parts;
+      own = {pre, cuts[0], cuts[parts]};
+    }
+    if constexpr (Packed) {
+      walk_packed<Warps::depth, InOrder>(own, locate, load, action);
+    } else {
+      walk<Warps::depth, warp_width, InOrder>(own, locate, load, action);
+    }
+  }
+}
+
+/// A block takes the columns of its own `share` of the cells, and deals their rounds out to the crew.
+template <class Warps, class Synapses, class Load, class Action>
+SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block, int share, Load load, Action action) {
+  const int rank = Warps::rank();
+  if (rank >= Warps::size) return;
+  const auto locate = [&](int post, int place) { return Synapse{synapses.column_pre[place], post, synapses.by_column[place]}; };
+  for (int first = 0, count = list[0]; first < count; first += warp_width) {
+    Stretch own;
+    const int post = first + lane() < count ? event(list, first + lane()) : -1;
+    if (post >= 0 && (blocks == 1 || post / share == block)) {
+      const int start = (rank + lane()) % Warps::size * warp_width;
+      own = {post, synapses.column_starts[post] + start, synapses.column_starts[post + 1]};
+    }
+    walk<Warps::depth, Warps::size * warp_width, false>(own, locate, load, action);
+  }
+}
+
+}  // namespace spikevote::numerics

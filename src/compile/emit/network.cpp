@@ -1,0 +1,116 @@
+// Puts the pieces of a plan's code together. `spikevote check --source` prints the result.
+
+#include "compile/emit/writer.hpp"
+#include "compile/jit/runtime.hpp"
+
+namespace spikevote::compile {
+namespace {
+
+/// What each thread holds.
+void write_members(Writer& writer) {
+  Code& code = writer.code;
+  const Plan& plan = writer.plan;
+  code.line("Seat<{}> seat;", plan.program.results.size());
+  code.line("double dt_ms = seat.launch.dt_ms;");
+  code.line("int trial_index = 0;");
+  code.line("int steps = 0;");
+  code.line("int passes = 0;");
+  code.line("float trial_number = 0;");
+  for (const auto& [variable, is_written] : writer.placement.scalars) code.line("Real {}{{}};", writer.scalar(variable));
+  for (const auto& [key, slots] : writer.placement.kept_words) code.line("Kept<Bits> {}[{}];", Writer::kept_words(key), slots);
+  for (const auto& [name, array] : writer.placement.arrays) {
+    if (array.home == Home::registers) code.line("float {}[{}];", name, slots_of(plan, array.population));
+    if (array.home == Home::flags) code.line("Flags {}{{}};", name);
+  }
+  for (std::size_t list = 0; list < plan.schedule.lists.size() && plan.team.blocks > 1; ++list)
+    code.line("int marks_in_use_{} = 0;", list);
+  code.line("");
+}
+
+void write_probe(Writer& writer) {
+  Code& code = writer.code;
+  code.open("SPIKEVOTE_MATH void probe(int row)");
+  code.line("seat.meet();");
+  for (int k = 0; const int variable : writer.plan.probed) {
+    const bool shared = writer.plan.program.group_of(variable).kind == Group::Kind::shared;
+    code.line("if (block() == 0) pick(seat.launch, row, {}, {});", k++, shared ? writer.scalar(variable) : writer.array(variable));
+  }
+  code.line("seat.meet();");
+  code.close();
+}
+
+void write_network(Writer& writer) {
+  Code& code = writer.code;
+  code.open("struct Network : Arrays");
+  write_members(writer);
+  code.open("SPIKEVOTE_MATH bool fault(int check, float code)");
+  code.line("seat.stop(trial_index, check, code);");
+  code.line("return false;");
+  code.close();
+  if (!writer.plan.probed.empty()) write_probe(writer);
+  code.open("{} void step()", writer.placement.inlines_step ? "SPIKEVOTE_MATH" : "SPIKEVOTE_RARE");
+  write_loops(writer, writer.plan.schedule.step);
+  code.close();
+  code.open("SPIKEVOTE_MATH bool trial()");
+  write_loops(writer, writer.plan.schedule.trial);
+  code.line("return true;");
+  code.close();
+  write_launch(writer);
+  code.close(";");
+  code.line("");
+}
+
+/// A GPU's kernel runs the teams from `first` up to `end`, of several launches.
+void open_entry(Writer& writer) {
+  Code& code = writer.code;
+  const Team& team = writer.plan.team;
+  if (!writer.plan.shape.target.gpu) {
+    code.open("extern \"C\" [[gnu::visibility(\"default\")]] void {}(generated::Launch* own, int block)", entry_name);
+    code.line("generated::Launch& launch = *own;");
+    return code.line("const int rank = 0;");
+  }
+  code.open("extern \"C\" __global__ void __launch_bounds__({}, {}) {}(generated::Launch* launches, int count, int first, int end)",
+            team.threads, writer.placement.blocks_at_once, entry_name);
+  if (team.is_lane()) {
+    code.line("const int team = first + blockIdx.x * blockDim.x + threadIdx.x;");
+    code.line("if (team >= end) return;");
+  } else {
+    code.line("start();");
+    code.line("const int team = first + blockIdx.x / blocks;");
+  }
+  code.line("const int block = blockIdx.x % blocks;");
+  code.line("generated::Launch& launch = launch_of(launches, count, team);");
+  code.line("const int rank = team - launch.first_team;");
+}
+
+/// A lane's arrays are variables of their own, so that one which stays out of registers doesn't take
+/// the others with it.
+void write_entry(Writer& writer) {
+  Code& code = writer.code;
+  open_entry(writer);
+  std::string own_arrays;
+  for (const auto& [name, array] : writer.placement.arrays) {
+    if (array.home != Home::lane) continue;
+    code.line("Real {}[{}] = {{}};", name, array.buffer.size);
+    own_arrays += ", " + name;
+  }
+  code.line("const Seat<{}> seat(launch, rank, block);", writer.plan.program.results.size());
+  code.line("Network{{{{seat.memory(), launch.common, launch.parameters, launch.tables, launch.extents, block{}}}, seat}}.run();", own_arrays);
+  code.close();
+}
+
+}  // namespace
+
+std::string generate(const Plan& plan, const Layout& layout, const Placement& placement) {
+  Writer writer{plan, layout, placement};
+  writer.code.line("namespace spikevote::numerics {{");
+  writer.code.line("");
+  write_arrays(writer);
+  write_network(writer);
+  write_entry(writer);
+  writer.code.line("");
+  writer.code.line("}}  // namespace spikevote::numerics");
+  return writer.code.text();
+}
+
+}  // namespace spikevote::compile

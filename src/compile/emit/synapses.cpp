@@ -1,0 +1,259 @@
+// The code for loops over synapses.
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "compile/emit/registers.hpp"
+
+namespace spikevote::compile {
+namespace {
+
+class SynapseLoop {
+ public:
+  SynapseLoop(Writer& writer, const Loop& loop)
+      : writer_(writer), code_(writer.code), plan_(writer.plan), loop_(loop),
+        group_(writer.plan.program.groups[loop.group]), statements_(loop.statements()), values_(writer),
+        registers_(writer, loop.group, with_replay()) {
+    if (group_.sparse) values_.synapse = "k";
+    if (loop.replays) registers_.load_all_that_is_kept();
+  }
+
+  void write() {
+    values_.hoist(roots_of(statements_), on::moment);
+    if (group_.sparse) return loop_.events == none ? all_sparse() : sparse_events();
+    if (loop_.by_column) return dense_columns();
+    plan_.shape.target.gpu && !plan_.team.is_lane() ? dense_rows_flat() : dense_rows();
+  }
+
+ private:
+  [[nodiscard]] Statements with_replay() const {
+    Statements all = loop_.replays ? plan_.deferrals.at(loop_.group).replay : Statements();
+    std::ranges::copy(statements_, std::back_inserter(all));
+    return all;
+  }
+
+  void change() {
+    for_each_guarded(writer_, values_, statements_, [&](std::size_t k, const std::string& guard) {
+      const Statement& statement = statements_[k];
+      if (statement.kind == Statement::Kind::assign)
+        return write_assignment(writer_, values_, statement, [&](int variable) { return registers_.name(variable); }, guard);
+      const std::string term = Expressions(values_).term_of(statement);
+      code_.line("{0}[i] = {1}::pair({0}[i], {2});  // line {3}", writer_.array(statement.sets[0].variable),
+                 fold_name(statement.fold), term, writer_.line_of(statement));
+    });
+    registers_.store(values_);
+  }
+
+  void load_and_change() {
+    registers_.load(values_);
+    change();
+  }
+
+  [[nodiscard]] std::string rows() const {
+    return loop_.events == none ? std::to_string(plan_.cells(group_.from)) : writer_.event_list(loop_.events) + "[0]";
+  }
+
+  void name_row(const std::string& row) {
+    code_.line("const int pre = {};",
+               loop_.events == none ? row : fmt::format("event({}, {})", writer_.event_list(loop_.events), row));
+  }
+
+  [[nodiscard]] const char* counter() const { return writer_.fits_an_int(loop_.group) ? "int" : "long long"; }
+
+  void dense_rows() {
+    code_.open("for (int row = block(); row < {}; row += blocks)", rows());
+    name_row("row");
+    values_.hoist(roots_of(statements_), on::moment | on::pre);
+    code_.open("for (Lanes i{{0}}; i < {}; i += lanes_stride)", plan_.cells(group_.to));
+    load_and_change();
+    code_.close();
+    code_.close();
+  }
+
+  /// A GPU's threads take the rows' synapses as one range.
+  void dense_rows_flat() {
+    const int stride = plan_.stride(loop_.group);
+    const bool is_plain = loop_.events == none && writer_.fits_an_int(loop_.group) && plan_.team.blocks == 1;
+    if (is_plain) {
+      values_.synapse = "k";
+      code_.open("for_each_index<{}>([&](int k)", plan_.cells(group_.from) * stride);
+    } else {
+      code_.open("for_each_loaded<{0}, {1}>(static_cast<{1}>({2}) * {3}, block(), [&]({1} k)",
+                 registers_.variables.size() <= 2 ? 8 : 4, counter(), rows(), stride);
+    }
+    name_row(fmt::format("k / {}", stride));
+    code_.line("const int i = k % {};", stride);
+    registers_.load(values_);
+    if (!is_plain) code_.open("return [=]() mutable");
+    change();
+    if (!is_plain) code_.close(";");
+    code_.close(");");
+  }
+
+  void dense_columns() {
+    const int rows = plan_.cells(group_.from);
+    const std::string list = writer_.event_list(loop_.events);
+    code_.open("for ({0} k = block() * threads + thread(), end = static_cast<{0}>({1}[0]) * {2}; k < end; k += blocks * threads)",
+               counter(), list, rows);
+    code_.line("const int pre = k % {};", rows);
+    code_.line("const int i = event({}, k / {});", list, rows);
+    load_and_change();
+    code_.close();
+  }
+
+  void all_sparse() {
+    const std::string count = writer_.fresh_name();
+    code_.line("const int {} = {};", count, writer_.count_of(loop_.group));
+    if (plan_.shape.target.gpu) code_.line("SPIKEVOTE_UNROLL");
+    code_.open("for (Lanes k = first_lanes() + block() * lanes_stride; k < {}; k += blocks * lanes_stride)", count);
+    code_.line("const auto pre = at({}.pre, k);", writer_.sparse(loop_.group));
+    code_.line("const auto i = at({}.post, k);", writer_.sparse(loop_.group));
+    registers_.load(values_);
+    if (loop_.replays) catch_up(fmt::format("at({})", writer_.stamp(loop_.group, "k")));
+    change();
+    code_.close();
+  }
+
+  /// What may be far away is read first: the synapse's variables, and its presynaptic cell's.
+  void sparse_events() {
+    const Graph& graph = plan_.program.graph;
+    std::vector<std::string> places;
+    const auto ahead = [&](const std::string& place) {
+      places.push_back(fmt::format("read({})", place));
+      return fmt::format("loaded.values[{}]", places.size() - 1);
+    };
+    for (const NodeId id : graph.schedule(roots_of(statements_))) {
+      const Node& node = graph[id];
+      const bool is_array = (node.op == Op::load || node.op == Op::past) && !writer_.layout.holds_bits(node.id);
+      if (is_array && node.members() == on::pre) values_.bind(id, ahead(values_.cell_place(id)));
+    }
+    std::map<int, std::string> sources;
+    for (const auto& [variable, needs] : registers_.variables) {
+      if (needs.loads) sources[variable] = ahead(values_.synapse_place(variable));
+    }
+    const std::string stamp = loop_.replays ? ahead(writer_.stamp(loop_.group, "k")) : "";
+
+    open_visit();
+    code_.line("[&](int pre, int k, auto read) {{ return Loaded<{}>{{{{{}}}}}; }},", places.size(), fmt::join(places, ", "));
+    code_.open("[&](int pre, int i, int k, Loaded<{}> loaded)", places.size());
+    registers_.load(values_, [&](int variable) { return sources.at(variable); });
+    if (loop_.replays) catch_up(stamp);
+    change();
+    code_.close(");");
+  }
+
+  void open_visit() {
+    const auto [first, size, depth, packs] = loop_.crew;
+    const std::string crew = fmt::format("Crew<{}, {}, {}>", first, size, depth);
+    const std::string arguments = fmt::format("{}, {}, block()", writer_.sparse(loop_.group), writer_.event_list(loop_.events));
+    if (loop_.by_column) return code_.line("visit_columns<{}>({}, {},", crew, arguments, plan_.share(group_.to));
+    code_.line("visit_rows<{}, {}, {}>({},", crew, loop_.sums(), packs, arguments);
+  }
+
+  /// Brings a deferred sparse synapse up to date.
+  void catch_up(const std::string& stamp) {
+    const Deferral& deferral = plan_.deferrals.at(loop_.group);
+    code_.line("const int recorded = index_of({});", writer_.scalar(deferral.recorded));
+    code_.line("SPIKEVOTE_UNROLL");
+    code_.open("for (int turn = static_cast<int>(to_bits({})); turn < recorded; ++turn)", stamp);
+    registers_.assign(values_, deferral.replay);
+    code_.close();
+    code_.line("store({}, from_bits(recorded));", writer_.stamp(loop_.group, "k"));
+  }
+
+  Writer& writer_;
+  Code& code_;
+  const Plan& plan_;
+  const Loop& loop_;
+  const Group& group_;
+  Statements statements_;
+  Expressions values_;
+  Registers registers_;
+};
+
+void fold_outgoing(Writer& writer, const Statement& gather) {
+  Code& code = writer.code;
+  const Group& group = writer.plan.program.groups[gather.group];
+  const std::string fold = fold_name(gather.fold);
+  Expressions values(writer);
+  code.open("for (int pre = block() * warps + warp(); pre < {}; pre += blocks * warps)", writer.plan.cells(group.from));
+  values.hoist(gather.roots(), on::moment | on::pre);
+  if (group.sparse) {
+    values.synapse = "k";
+    code.line("const int* starts = {}.row_starts + pre;", writer.sparse(gather.group));
+    code.open("const Real result = fold<{}>(starts[1] - starts[0], [&](Lanes rank)", fold);
+    code.line("const Lanes k = rank + starts[0];");
+    code.line("const auto i = at({}.post, k);", writer.sparse(gather.group));
+  } else if (gather.mask != none) {
+    code.open("const Real result = fold_marked<{}>({}, {}, [&](Lanes i)", fold, writer.row(gather.mask, "pre"),
+              writer.plan.cells(group.to));
+  } else {
+    code.open("const Real result = fold<{}>({}, [&](Lanes i)", fold, writer.plan.cells(group.to));
+  }
+  code.line("return {};", values.term_of(gather));
+  code.close(");");
+  code.line("if (lane() == 0) {}[pre] = result;", writer.array(gather.sets[0].variable));
+  code.close();
+}
+
+void fold_sparse_columns(Writer& writer, const Statement& gather) {
+  Code& code = writer.code;
+  const int population = writer.plan.program.groups[gather.group].to;
+  const std::string synapses = writer.sparse(gather.group);
+  const std::string fold = fold_name(gather.fold);
+  Expressions values(writer);
+  values.synapse = "k";
+  code.open("for (int i = block() * {0} + thread(); i < (block() + 1) * {0} && i < {1}; i += threads)",
+            writer.plan.share(population), writer.plan.cells(population));
+  code.line("float result = {}::identity();", fold);
+  code.line("SPIKEVOTE_UNROLL");
+  code.open("for (int rank = {0}.column_starts[i], end = {0}.column_starts[i + 1]; rank < end; ++rank)", synapses);
+  code.line("const int k = {}.by_column[rank];", synapses);
+  code.line("const int pre = {}.column_pre[rank];", synapses);
+  code.line("result = {}::pair(result, {});", fold, values.term_of(gather));
+  code.close();
+  code.line("{}[i] = result;", writer.array(gather.sets[0].variable));
+  code.close();
+}
+
+}  // namespace
+
+void write_synapses(Writer& writer, const Loop& loop) { SynapseLoop(writer, loop).write(); }
+
+void write_gather(Writer& writer, const Loop& loop) {
+  loop.first().outgoing ? fold_outgoing(writer, loop.first()) : fold_sparse_columns(writer, loop.first());
+}
+
+void write_connect(Writer& writer, const Loop& loop) {
+  Code& code = writer.code;
+  const Plan& plan = writer.plan;
+  const Graph& graph = plan.program.graph;
+  const Group& group = plan.program.groups[loop.group];
+  const NodeId where = loop.first().condition;
+  code.open("if (seat.launch.connects)");
+  code.open("const auto where = [&](int pre, Lanes i)");
+  code.line("return {};", Expressions(writer).truth(where));
+  code.close(";");
+  if (!group.sparse) {
+    const int mask = loop.first().sets[0].variable;
+    code.line("connect_marks({}, {}, {}, {}, where);", writer.array(mask), writer.layout.row_size(plan.program, mask),
+              plan.cells(group.from), plan.cells(group.to));
+    return code.close();
+  }
+  // A row can often be ruled out at once.
+  NodeId first = where;
+  while (graph[first].op == Op::logical_and) first = graph[first].operands[0];
+  code.open("const auto from = [&](int pre)");
+  code.line("return {};", graph[first].members() == on::pre ? Expressions(writer).truth(first) : "true");
+  code.close(";");
+  const Buffer post = writer.layout.wiring(loop.group, Wiring::post).value_or(Buffer());
+  code.line("connect({}, {}, {}, {} * {}, seat.report({}) + {}, from, where);", writer.sparse(loop.group),
+            plan.cells(group.from), plan.cells(group.to), post.type == Buffer::Type::shorts ? 2 : 1,
+            size_in_memory(writer.layout, post), plan.program.groups.size(), loop.group);
+  code.line("cut_rows({}, {}, {}, {});", writer.sparse(loop.group), plan.cells(group.from), plan.shape.team.blocks,
+            plan.shape.share(group.to));
+  code.close();
+}
+
+}  // namespace spikevote::compile

@@ -1,0 +1,106 @@
+#include "compile/engines/module.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <cmath>
+
+#include "compile/emit/writer.hpp"
+#include "compile/jit/runtime.hpp"
+
+namespace spikevote::compile {
+namespace {
+
+std::vector<int> variables_of(const std::vector<language::Probe>& probes) {
+  std::vector<int> variables;
+  for (const language::Probe& probe : probes) variables.push_back(probe.variable);
+  return variables;
+}
+
+/// All that a module depends on, besides its shape.
+std::string model_key(const language::ModelPoint& point) {
+  return fmt::format("{}{} {} {} {} {} {} ", point.program->digest, point.program->variant, variables_of(point.trial_probes),
+                     variables_of(point.step_probes), point.is_driven, point.runs_apart(), point.recording.steps_are_learning);
+}
+
+}  // namespace
+
+std::string Routine::whole_source() const { return runtime_source(plan->shape.target, plan->team) + source; }
+
+std::vector<float> Routine::fixed_values(const language::Setting& setting) const {
+  const Graph& graph = plan->program.graph;
+  std::vector<NodeId> nodes(placement->fixed_slots.size());
+  for (const auto& [value, slot] : placement->fixed_slots) nodes[slot] = value.node;
+  std::vector<float> values = setting.values_of(graph, nodes);
+  for (const auto& [value, slot] : placement->fixed_slots) {
+    if (value.part == FixedValue::Part::whole) continue;
+    const auto bits = std::bit_cast<std::uint64_t>(setting.exact_value_of(graph, value.node).value);
+    values[slot] = numerics::from_bits(value.part == FixedValue::Part::high_bits ? bits >> 32U : bits);
+  }
+  return values;
+}
+
+Module::Module(const language::ModelPoint& point, Shape own_shape)
+    : shape(std::move(own_shape)), model(mask_wiring(*point.program, shape)) {
+  std::vector<const Plan*> plans;
+  const auto add = [&](Purpose purpose, const std::vector<language::Probe>& probes = {}) {
+    auto& plan = routines_.at(static_cast<int>(purpose)).plan;
+    plan = make_plan(model, shape, purpose, variables_of(probes));
+    plans.push_back(plan.get());
+  };
+  add(Purpose::make);
+  add(Purpose::learn, point.trial_probes);
+  add(point.is_driven ? Purpose::act : Purpose::test);
+  if (!point.step_probes.empty())
+    add(point.recording.steps_are_learning ? Purpose::rehearse_learning : Purpose::rehearse_test, point.step_probes);
+
+  layout_ = std::make_unique<Layout>(model, shape, plans);
+  for (auto& [plan, placement, source] : routines_) {
+    if (!plan) continue;
+    placement = std::make_unique<Placement>(*plan, *layout_);
+    source = generate(*plan, *layout_, *placement);
+  }
+}
+
+std::size_t Module::bytes(const language::ModelPoint& point) const {
+  return sizeof(float) * layout_->extents(point.settings.front(), room_for(point.members)).back().offset;
+}
+
+std::vector<std::size_t> room_for(std::span<const double> members) {
+  std::vector<std::size_t> room;
+  for (const double count : members) room.push_back(static_cast<std::size_t>(1.06 * count + 6 * std::sqrt(count) + 32));
+  return room;
+}
+
+const void* Modules::binary(const language::ModelPoint& point, Purpose purpose) const {
+  Entry& own = entry(point);
+  const bool tests = !point.is_driven && std::ranges::any_of(point.outlines, [](const PhaseOutline& phase) { return phase.test_trials > 0; });
+  std::unique_lock lock(mutex_);
+  for (const Purpose other : {purpose, Purpose::learn, tests ? Purpose::test : purpose}) {
+    auto& future = own.binaries.at(static_cast<int>(other));
+    if (!future.valid()) future = std::async(std::launch::async, compile_, std::cref(own.module[other]));
+  }
+  const auto wanted = own.binaries.at(static_cast<int>(purpose));
+  lock.unlock();
+  return wanted.get().get();
+}
+
+void Modules::prepare(const language::ModelPoint& point) const {
+  binary(point, Purpose::make);
+  binary(point, Purpose::learn);
+  if (!point.is_driven && point.outlines.front().test_trials > 0) binary(point, Purpose::test);
+}
+
+Modules::Entry& Modules::entry(const language::ModelPoint& point) const {
+  const std::string key = model_key(point);
+  const std::scoped_lock lock(mutex_);
+  Entry*& known = by_sizes_[fmt::format("{}{}", key, point.members)];
+  if (known != nullptr) return *known;
+  Shape shape(point, target_, demand_, options_);
+  std::unique_ptr<Entry>& own = entries_[key + shape.key()];
+  if (!own) own.reset(new Entry{{point, std::move(shape)}, {}});
+  return *(known = own.get());
+}
+
+}  // namespace spikevote::compile

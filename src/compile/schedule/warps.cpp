@@ -1,0 +1,92 @@
+// Shares a GPU block's warps out, so that small pieces of work run side by side: each population
+// starts where the last one ended, and each loop over sparse events gets a crew of its own.
+
+#include <algorithm>
+#include <numeric>
+
+#include "compile/plan.hpp"
+#include "support/portable.hpp"
+
+namespace spikevote::compile {
+namespace {
+
+/// Loops over sparse events, with no barrier between them.
+class Neighbours {
+ public:
+  explicit Neighbours(const Plan& plan) : plan_(plan), warps_(plan.team.warps()) {}
+
+  /// A sum's rows must be taken in order, so only their parts can go to different warps.
+  void add(Loop& loop) {
+    loop.crew.size = loop.sums() ? plan_.shape.lengths[loop.group].parts : warps_;
+    loops_.push_back(&loop);
+  }
+
+  void share_out() {
+    while (taken() > warps_ && halve_the_least_busy()) {
+    }
+    for (int next = 0; Loop* loop : loops_) {
+      Crew& crew = loop->crew;
+      crew.first = next % warps_;
+      next += crew.size;
+      const int pieces = std::min(crew.size, plan_.shape.lengths[loop->group].parts);
+      crew.packs = !loop->by_column && length(*loop) / pieces <= tune("PACK", 16);
+      // Reading ahead takes registers, of which a crowded multiprocessor has few.
+      const int most = loop->replays ? tune("RDEPTH", 1) : plan_.team.roomy ? tune("DEPTH", 4) : tune("CDEPTH", 4);
+      crew.depth = crew.packs ? std::min(most, 2) : most;
+    }
+    loops_.clear();
+  }
+
+ private:
+  [[nodiscard]] int length(const Loop& loop) const {
+    const Shape::Lengths& usual = plan_.shape.lengths[loop.group];
+    return loop.by_column ? usual.column / plan_.team.blocks : usual.row;
+  }
+
+  [[nodiscard]] int taken() const {
+    return std::accumulate(loops_.begin(), loops_.end(), 0,
+                           [](int sum, const Loop* loop) { return sum + loop->crew.size; });
+  }
+
+  /// A population's events are taken to go with its size.
+  bool halve_the_least_busy() {
+    Loop* least = *std::ranges::min_element(loops_, {}, [&](const Loop* loop) {
+      const int cells = plan_.cells(plan_.schedule.lists[loop->events].population);
+      return loop->crew.size == 1 ? HUGE_VAL : (1.0 + cells / 2000.0) * length(*loop) / loop->crew.size;
+    });
+    if (least->crew.size == 1) return false;
+    least->crew.size /= 2;
+    return true;
+  }
+
+  const Plan& plan_;
+  int warps_;
+  std::vector<Loop*> loops_;
+};
+
+void form_crews(const Plan& plan, Loops& loops) {
+  Neighbours neighbours(plan);
+  for (Loop& loop : loops) {
+    form_crews(plan, loop.body);
+    form_crews(plan, loop.otherwise);
+    if (loop.kind == Loop::Kind::barrier) neighbours.share_out();
+    if (loop.kind == Loop::Kind::synapses && loop.events != none && plan.program.groups[loop.group].sparse)
+      neighbours.add(loop);
+  }
+  neighbours.share_out();
+}
+
+}  // namespace
+
+void share_out_warps(Plan& plan) {
+  int next = 0;
+  for (int group = 0; group < std::ssize(plan.program.groups); ++group) {
+    plan.schedule.first_threads.push_back(next);
+    if (plan.program.groups[group].kind == Group::Kind::population)
+      next = (next + round_up(plan.share(group), 32)) % plan.team.threads;
+  }
+  if (!plan.shape.target.gpu) return;
+  for (Loops* section : plan.schedule.sections()) form_crews(plan, *section);
+}
+
+}  // namespace spikevote::compile
