@@ -1,18 +1,20 @@
 """Time compiled models on this machine, beside their peers, and print the tables.
 
-`speed` is network-steps a second while learning, `start` the seconds that a first trial's command
-takes, and `scaling` what ten times the work costs. A peer runs if you name a Python that has it.
+`speed`, `shapes` and `masks` are network-steps a second while learning, `start` the seconds that a
+first trial's command takes, and `scaling` what ten times the work costs. A peer runs if you name a
+Python that has it.
 """
 
 import argparse
 import csv
 import os
+import re
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
@@ -32,8 +34,8 @@ class Workload:
 
     @property
     def model(self) -> Path:
-        folder = BENCH if self.name == "cuba" else BENCH.parent / "experiments/gallery"
-        return folder / f"{self.name}.model"
+        own = BENCH / f"{self.name}.model"
+        return own if own.exists() else BENCH.parent / "experiments/gallery" / own.name
 
 
 WORKLOADS = (
@@ -42,7 +44,19 @@ WORKLOADS = (
     Workload("critic", 1024, 1, 32, "actor.cells=803", ("task.limit=10", *SLOW_LEARNER)),
     Workload("distal", 1024, 10, 512, "cortex.cells=10000"),
 )
-CUBA = Workload("cuba", 1, 5, 5, "")
+# Other shapes of network, each with the names that GeNN's and JAX's scripts have for it.
+SHAPES = (
+    (Workload("goal", 1 << 20, 8, 0, ""), "", "goal"),
+    (Workload("jordan", 16384, 4, 0, ""), "", ""),
+    (Workload("assembly", 8192, 5, 0, ""), "assembly", "assembly"),
+    (Workload("readout", 8192, 10, 0, ""), "readout", "readout"),
+    (Workload("single", 8192, 1, 0, ""), "single", "single"),
+    (Workload("eprop", 8192, 2, 0, ""), "eprop", "eprop"),
+    (Workload("rules", 264, 3, 0, ""), "rules", ""),
+    (Workload("rules", 1, 10, 0, ""), "rules", ""),
+    (Workload("cuba", 1, 5, 0, ""), "cuba", ""),
+    (Workload("cuba", 1, 5, 0, "", ("cortex.cells=40000",)), "cuba40", ""),
+)
 
 
 def output(*command: str | Path) -> str:
@@ -93,19 +107,19 @@ def peer(python: str | None, name: str, *words: str) -> float | None:
     return float(output(python, BENCH / f"peers/in_{name}.py", *words)) if python else None
 
 
-def genn_rates(python: str | None, cases: list[tuple[Workload, int]]) -> list[float | None]:
+def genn_rates(python: str | None, cases: list[tuple[str, int]]) -> list[float | None]:
     """All are compiled side by side, and then timed one at a time."""
     if not python:
         return [None] * len(cases)
     script = BENCH / "peers/in_genn.py"
     children = [
         subprocess.Popen(
-            [python, script, workload.name, str(min(networks, GENN_NETWORKS)), "--wait"],
+            [python, script, name, str(min(networks, GENN_NETWORKS)), "--wait"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
         )
-        for workload, networks in cases
+        for name, networks in cases
     ]
     for child in children:
         if "ready\n" not in (child.stdout or ()):
@@ -121,8 +135,9 @@ def beside(label: str, ours: float, *peers: float | None) -> Row:
 def gpu_speed(ours: Spikevote, options: argparse.Namespace) -> Iterable[Row]:
     yield "workload, networks", "Spikevote", "GeNN", "JAX", "times the faster"
     cases = [(workload, workload.networks) for workload in WORKLOADS]
-    cases += [*((workload, 16) for workload in WORKLOADS), (CUBA, 1)]
-    for (workload, networks), genn in zip(cases, genn_rates(options.genn, cases), strict=True):
+    cases += [(workload, 16) for workload in WORKLOADS]
+    peers = genn_rates(options.genn, [(workload.name, networks) for workload, networks in cases])
+    for (workload, networks), genn in zip(cases, peers, strict=True):
         rate = ours.rate(workload, Load(networks, workload.trials))
         in_jax = workload.name in ("vote", "xor") and networks > 16
         jax = peer(options.jax, "jax", workload.name) if in_jax else None
@@ -131,6 +146,37 @@ def gpu_speed(ours: Spikevote, options: argparse.Namespace) -> Iterable[Row]:
             yield beside(
                 "JAX's algebra by hand", rate, None, peer(options.jax, "jax", "vote-algebra")
             )
+
+
+def shapes(ours: Spikevote, options: argparse.Namespace) -> Iterable[Row]:
+    if ours.backend == "cpu":
+        yield "workload", "one core", "two cores over one"
+        for name, networks, trials in (("goal", 4096, 50), ("cuba", 1, 3), ("rules", 1, 1)):
+            workload = Workload(name, networks, trials, trials, "")
+            one, two = (Load(networks, trials, threads) for threads in (1, 2))
+            yield f"{name}, {networks}", ours.rate(workload, one), ours.ratio(workload, two, one)
+        return
+    yield "workload, networks", "Spikevote", "GeNN", "JAX", "times the faster"
+    peers = iter(genn_rates(options.genn, [(name, w.networks) for w, name, _ in SHAPES if name]))
+    for workload, in_genn, in_jax in SHAPES:
+        yield beside(
+            ", ".join((workload.name, *workload.settings, str(workload.networks))),
+            ours.rate(workload, Load(workload.networks, workload.trials)),
+            next(peers) if in_genn else None,
+            peer(options.jax, "jax", in_jax) if in_jax else None,
+        )
+
+
+def masks(ours: Spikevote, _: argparse.Namespace) -> Iterable[Row]:
+    yield "with `where pre.i != post.i`", "over the dense model's speed"
+    for workload in WORKLOADS[:2]:
+        text = workload.model.read_text()
+        text = re.sub(r"synapses (feed|first) .*\n", r"\g<0>    where pre.i != post.i\n", text)
+        load = Load(workload.networks if ours.backend == "cuda" else 1, workload.trials)
+        with tempfile.TemporaryDirectory() as folder:
+            masked = replace(workload, name=f"{folder}/masked")
+            Path(f"{masked.name}.model").write_text(text)
+            yield workload.name, ours.rate(masked, load) / ours.rate(workload, load)
 
 
 def cpu_speed(ours: Spikevote, options: argparse.Namespace) -> Iterable[Row]:
@@ -182,14 +228,16 @@ def cell(value: str | float | None) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=("speed", "start", "scaling"))
+    parser.add_argument(
+        "--only", action="append", choices=("speed", "shapes", "masks", "start", "scaling")
+    )
     parser.add_argument("--program", default="build/spikevote")
     parser.add_argument("--backend", choices=("cuda", "cpu"), default="cuda")
     for name in ("genn", "jax", "brian2"):
         parser.add_argument(f"--{name}", metavar="PYTHON")
     options = parser.parse_args()
     speed = gpu_speed if options.backend == "cuda" else cpu_speed
-    tables = {"speed": speed, "start": start, "scaling": scaling}
+    tables = {"speed": speed, "shapes": shapes, "masks": masks, "start": start, "scaling": scaling}
     for name in options.only or tables:
         for k, row in enumerate(tables[name](Spikevote(options.program, options.backend), options)):
             print("|", " | ".join(map(cell, row)), "|", flush=True)

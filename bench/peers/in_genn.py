@@ -9,7 +9,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class Circuit:
         self._snippets.append(genn.create_var_init_snippet("each", var_init_code=code))
         return genn.init_var(self._snippets[-1])
 
-    def cells(self, name: str, count: int, start: Mapping[str, Any], **code: str) -> Any:
+    def cells(self, name: str, count: int, start: Mapping[str, Any], **code: Any) -> Any:
         kind = genn.create_neuron_model(name, vars=[(v, "scalar") for v in start], **code)
         return self.model.add_neuron_population(name, count, kind, {}, start)
 
@@ -169,7 +169,7 @@ def distal(c: Circuit) -> None:
     c.connect(inhibitory, excitatory, {}, share=0.125, pre_spike_syn_code="addToPost(-1.0);")
 
 
-def cuba(c: Circuit) -> None:
+def cuba(c: Circuit, cells: int = 4000) -> None:
     """Excitation and inhibition are GeNN's own exponential currents, in mV."""
     c.model.dt = 0.1
     step = "if (wait > 0.0) { wait -= 1.0; } else { v += (Isyn - (v + 49.0)) * 0.0049875; }"
@@ -182,7 +182,7 @@ def cuba(c: Circuit) -> None:
             threshold_condition_code="v > -50.0",
             reset_code="v = -60.0; wait = 50.0;",
         )
-        for name, count in (("E", 3200), ("I", 800))
+        for name, count in (("E", cells * 4 // 5), ("I", cells // 5))
     ]
     for pre, weight, tau in zip(groups, (1.62, -9), (5, 10), strict=True):
         for post in groups:
@@ -193,12 +193,122 @@ def cuba(c: Circuit) -> None:
                 post,
                 genn.init_weight_update("StaticPulseConstantWeight", {"g": weight}),
                 genn.init_postsynaptic("ExpCurr", {"tau": tau}),
-                genn.init_sparse_connectivity("FixedProbability", {"prob": 0.02}),
+                genn.init_sparse_connectivity("FixedProbability", {"prob": 80 / cells}),
             )
 
 
+def cuba40(c: Circuit) -> None:
+    cuba(c, 40_000)
+
+
+def rules(c: Circuit) -> None:
+    c.model.dt = 0.1
+    step = "y = (gennrand_uniform() < 0.001) ? 1.0 : 0.0;"
+    drive = c.cells("drive", 5000, {"y": 0}, sim_code=step, **FIRES)
+    # A row has alpha, beta, gamma, kappa, and the time constants of the two traces.
+    table = {
+        "ee": (0.9172, -0.8791, -1.8134, 0.3571, 40.4, 12.4),
+        "eh": (1.0055, -1.3331, 1.5633, -0.1967, 90.6, 82),
+        "he": (-1.1429, 1.3102, 1.7692, -1.7237, 91.9, 39.7),
+        "hh": (-0.303, 0.573, -0.1083, 1.6724, 33.2, 25.6),
+    }
+    groups = {}
+    for name, count in (("e", 4096), ("h", 1024)):
+        step = """a += Isyn; g += inhibition;
+            v += 0.005 * (-70.0 - v - (0.3 * a + n) / 1.3 * v - g * (v + 80.0));
+            v = fmin(0.0, fmax(-80.0, v)); n += 0.001 * (a - n);
+            a *= 0.9802; g *= 0.99005; r *= 0.9802; y = (v > r - 50.0) ? 1.0 : 0.0;"""
+        taus = (*(table[name + to][4] for to in "eh"), *(table[of + name][5] for of in "eh"))
+        for trace, tau in zip("ehEH", taus, strict=True):
+            step += f"{trace} = ({trace} + y) * {np.exp(-0.1 / tau)};"
+        groups[name] = c.cells(
+            name,
+            count,
+            {"v": -70, **dict.fromkeys("angryehEH", 0)},
+            sim_code=step,
+            reset_code="v = -70.0; r = 100.0;",
+            additional_input_vars=[("inhibition", "scalar", 0.0)],
+            **FIRES,
+        )
+        c.connect(drive, groups[name], {}, share=0.05, pre_spike_syn_code="addToPost(0.075);")
+    for (pre, post), (alpha, beta, gamma, kappa, *_) in ((tuple(k), v) for k, v in table.items()):
+        change = "w = fmin(20.0, fmax(0.0, w + 0.01 * ({} + {} * {})));"
+        synapses = c.connect(
+            groups[pre],
+            groups[post],
+            {"w": 0.1 if pre == "e" else 1},
+            (post, pre.upper()),
+            0.1,
+            pre_spike_syn_code="addToPost(w);" + change.format(alpha, kappa, f"post_{pre.upper()}"),
+            post_spike_syn_code=change.format(beta, gamma, f"pre_{post}"),
+        )
+        synapses.axonal_delay_steps = 7  # GeNN adds one.
+        synapses.post_target_var = "Isyn" if pre == "e" else "inhibition"
+
+
+# In the next two, dense synapses stand in for those with a `where`, since GeNN runs them faster.
+
+
+def assembly(c: Circuit) -> None:
+    step = """v += 0.04877 * ((id < 25 ? 18.0 : 14.0) - v) + 0.8 * Isyn + 4.0 * (gennrand_uniform() - 0.5);
+              y = (v > 20.0) ? 1.0 : 0.0; x = 0.951 * x + y;"""
+    start = dict.fromkeys("vyx", 0)
+    cortex = c.cells("cortex", 100, start, sim_code=step, reset_code="v = 0.0;", **FIRES)
+    c.connect(
+        cortex,
+        cortex,
+        {"w": 0.1},
+        ("x", "x"),
+        pre_spike_syn_code="addToPost(w); w = fmax(0.0, w - 0.0021 * post_x);",
+        post_spike_syn_code="w = fmin(0.2, w + 0.002 * pre_x);",
+    )
+
+
+def readout(c: Circuit) -> None:
+    step = "y = (gennrand_uniform() < 0.01) ? 1.0 : 0.0; x = 0.9 * x + y;"
+    inputs = c.cells("inputs", 100, {"y": 0, "x": 0}, sim_code=step, **FIRES)
+    step = """u = 0.9 * u + Isyn; const scalar p = 1.0 / (1.0 + exp(4.0 - u));
+              y = (gennrand_uniform() < p) ? 1.0 : 0.0; s = y - p;"""
+    layer = c.cells("layer", 40, dict.fromkeys("uys", 0), sim_code=step, **FIRES)
+    rule = "e = 0.998 * e + pre_x * post_s;"
+    feed = c.connect(inputs, layer, {"w": 0, "e": 0}, ("x", "s"), synapse_dynamics_code=rule)
+    c.every(500, feed, "we", "w = fmin(1.0, fmax(-1.0, w + 0.0001 * e)); e = 0.0;")
+
+
+def single(c: Circuit) -> None:
+    step = "y = (gennrand_uniform() < 0.0015) ? 1.0 : 0.0; x = 0.995 * x + y;"
+    inputs = c.cells("inputs", 1000, {"y": 0, "x": 0}, sim_code=step, **FIRES)
+    step = """g = 0.98 * g + Isyn; v += 0.01 * (-74.0 - v - g * v);
+              y = (v > -54.0) ? 1.0 : 0.0; x = 0.995 * x + y;"""
+    start = {"v": -60, **dict.fromkeys("gyx", 0)}
+    cell = c.cells("cell", 1, start, sim_code=step, reset_code="v = -60.0;", **FIRES)
+    c.connect(
+        inputs,
+        cell,
+        {"w": 0.005},
+        ("x", "x"),
+        pre_spike_syn_code="addToPost(w); w = fmax(0.0, w - 0.000105 * post_x);",
+        post_spike_syn_code="w = fmin(0.01, w + 0.0001 * pre_x);",
+    )
+
+
+def eprop(c: Circuit) -> None:
+    step = "y = (gennrand_uniform() < 0.05) ? 1.0 : 0.0; x = 0.95 * x + y;"
+    inputs = c.cells("inputs", 20, {"y": 0, "x": 0}, sim_code=step, **FIRES)
+    step = """v = 0.95 * v + Isyn - y; x = 0.95 * x + y; y = (v > 1.0) ? 1.0 : 0.0;
+              s = 0.3 * fmax(0.0, 1.0 - fabs(v - 1.0));"""
+    hidden = c.cells("hidden", 64, dict.fromkeys("vyxs", 0), sim_code=step, **FIRES)
+    rule = "const scalar next = 0.95 * e + post_s * pre_x; e = next; g += 0.1 * next;"
+    for pre, spread in ((inputs, 0.3), (hidden, 0.05)):
+        start = {"w": genn.init_var("Normal", {"mean": 0, "sd": spread}), "e": 0, "g": 0}
+        synapses = c.connect(pre, hidden, start, ("x", "s"), synapse_dynamics_code=rule)
+        c.every(1000, synapses, "wg", "w -= 0.00001 * g; g = 0.0;")
+
+
 def main() -> None:
-    workloads = {build.__name__: build for build in (vote, xor, critic, distal, cuba)}
+    builders: list[Callable[[Circuit], None]] = [vote, xor, critic, distal, cuba, cuba40, rules]
+    builders += assembly, readout, single, eprop
+    workloads = {build.__name__: build for build in builders}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", choices=workloads)
     parser.add_argument("networks", type=int, help="at most 1,023")

@@ -1,4 +1,4 @@
-"""vote or xor in JAX, equation for equation, with its task. Prints network-steps a second.
+"""A speed workload in JAX, equation for equation, with its task. Prints network-steps a second.
 
 A trial is one jitted scan over its steps, for a batch of networks. It prints the best of the given
 batch sizes, unroll factors and generators. `vote-algebra` is jax_model.py, where the eligibility
@@ -104,18 +104,125 @@ def xor(networks: int, unroll: int) -> tuple[Trial, Any, int]:
     return trial, (zeros(60, 1), zeros(60, 60, 1), zeros(60, 60, 1), synapses), 2000
 
 
-WORKLOADS = {"vote": vote, "vote-algebra": vote_algebra, "xor": xor}
+def goal(networks: int, unroll: int) -> tuple[Trial, Any, int]:
+    def trial(drive: Array, key: Array) -> Array:
+        p = jnp.exp(drive)
+        count = (jax.random.uniform(key, (250, networks)) < p).sum(0)
+        return drive + 0.003 * (3 - abs(count - 10)) * (count - 250 * p)
+
+    return trial, jnp.full(networks, -5.0), 250
+
+
+def assembly(networks: int, unroll: int) -> tuple[Trial, Any, int]:
+    exists = jax.random.uniform(jax.random.key(0), (100, 100)) < 0.8 * (1 - jnp.eye(100))
+    rest = jnp.where(jnp.arange(100) < 25, 18.0, 14.0)
+
+    def step(state: Any, uniform: Array) -> tuple[Any, None]:
+        v, spike, trace, w = state
+        v += 0.04877 * (rest - v) + (spike[:, :, None] * w).sum(1) + 4 * (uniform - 0.5)
+        spike, trace = (v > 20) * 1.0, 0.951 * trace
+        w = jnp.maximum(w - 0.0021 * spike[:, :, None] * trace[:, None, :], 0)
+        w = exists * jnp.minimum(w + 0.002 * trace[:, :, None] * spike[:, None, :], 0.2)
+        return (v * (1 - spike), spike, trace + spike, w), None
+
+    def trial(state: Any, key: Array) -> Any:
+        draws = jax.random.uniform(key, (1000, networks, 100))
+        return lax.scan(step, state, draws, unroll=unroll)[0]
+
+    cells = (jnp.zeros((networks, 100)) for _ in range(3))
+    return trial, (*cells, exists * jnp.full((networks, 100, 100), 0.1)), 1000
+
+
+def readout(networks: int, unroll: int) -> tuple[Trial, Any, int]:
+    exists = jax.random.uniform(jax.random.key(0), (100, 40)) < 0.8
+
+    def trial(w: Array, key: Array) -> Array:
+        def step(state: Any, now: tuple[Array, Array]) -> tuple[Any, None]:
+            (trace, u, count, eligibility), (x, uniform) = state, now
+            trace = 0.9 * trace + x
+            u = 0.9 * u + (x[:, :, None] * w).sum(1)
+            p = jax.nn.sigmoid(u - 4)
+            spike = (uniform < p) * 1.0
+            eligibility = 0.998 * eligibility + trace[:, :, None] * (spike - p)[:, None, :]
+            return (trace, u, count + spike, eligibility), None
+
+        keys = jax.random.split(key)
+        inputs = jax.random.uniform(keys[0], (500, networks, 100)) < 0.01
+        draws = inputs, jax.random.uniform(keys[1], (500, networks, 40))
+        zero = jnp.zeros((networks, 40))
+        start = jnp.zeros((networks, 100)), zero, zero, jnp.zeros_like(w)
+        (*_, count, eligibility), _ = lax.scan(step, start, draws, unroll=unroll)
+        return exists * jnp.clip(w + 0.0001 * (5 - count)[:, None, :] * eligibility, -1, 1)
+
+    return trial, jnp.zeros((networks, 100, 40)), 500
+
+
+def single(networks: int, unroll: int) -> tuple[Trial, Any, int]:
+    def step(state: Any, x: Array) -> tuple[Any, None]:
+        v, g, after, before, w = state
+        before = 0.995 * before + x
+        v += 0.01 * (-74 - v - g * v)
+        g = 0.98 * g + (x * w).sum(1, keepdims=True)
+        spike = v > -54
+        after = 0.995 * after + spike
+        w = jnp.minimum(jnp.maximum(w - 0.000105 * x * after, 0) + 0.0001 * spike * before, 0.01)
+        return (jnp.where(spike, -60, v), g, after, before, w), None
+
+    def trial(state: Any, key: Array) -> Any:
+        inputs = jax.random.uniform(key, (192, networks, 1000)) < 0.0015
+        return lax.scan(step, state, inputs, unroll=unroll)[0]
+
+    first = ((1, -60.0), (1, 0.0), (1, 0.0), (1000, 0.0), (1000, 0.005))
+    return trial, tuple(jnp.full((networks, size), value) for size, value in first), 192
+
+
+def eprop(networks: int, unroll: int) -> tuple[Trial, Any, int]:
+    """The inputs and the hidden cells share one matrix."""
+    feedback = jax.random.normal(jax.random.key(0), (networks, 64)) / 8
+
+    def trial(weights: tuple[Array, Array], key: Array) -> tuple[Array, Array]:
+        w, out = weights
+
+        def step(state: Any, now: tuple[Array, Array]) -> tuple[Any, None]:
+            (v, spike, trace, output, out, eligibility, gradient), (x, target) = state, now
+            senders = jnp.concatenate([x, spike], 1)
+            v = 0.95 * v + (senders[:, :, None] * w).sum(1) - spike
+            trace, spike = 0.95 * trace + senders, (v > 1) * 1.0
+            slope = 0.3 * jnp.maximum(1 - abs(v - 1), 0)
+            output = 0.95 * output + (out * spike).sum(1, keepdims=True)
+            out -= 1e-5 * (output - target) * trace[:, 20:]
+            eligibility = 0.95 * eligibility + trace[:, :, None] * slope[:, None, :]
+            gradient += ((output - target) * feedback)[:, None, :] * eligibility
+            return (v, spike, trace, output, out, eligibility, gradient), None
+
+        inputs = (jax.random.uniform(key, (1000, networks, 20)) < 0.05) * 1.0
+        draws = inputs, jnp.sin(2 * math.pi * jnp.arange(1000) / 500)
+        cells = (jnp.zeros((networks, size)) for size in (64, 64, 84, 1))
+        start = *cells, out, jnp.zeros_like(w), jnp.zeros_like(w)
+        (*_, out, _, gradient), _ = lax.scan(step, start, draws, unroll=unroll)
+        return w - 1e-5 * gradient, out
+
+    w = 0.1 * jax.random.normal(jax.random.key(1), (networks, 84, 64))
+    return trial, (w, -feedback), 1000
+
+
+WORKLOADS = {
+    build.__name__.replace("_", "-"): build
+    for build in (vote, vote_algebra, xor, goal, assembly, readout, single, eprop)
+}
 # Batch sizes and unroll factors, around the best that were found on an H100.
 CHOICES = {
     "vote": ([4096, 16384], [12, 16, 32]),
     "vote-algebra": ([16384], [16, 64]),
     "xor": ([4096, 16384], [4, 16]),
+    "goal": ([1 << 20], [1]),
+    **dict.fromkeys(("assembly", "readout", "single", "eprop"), ([8192], [4, 16])),
 }
 
 
 def rate(workload: str, networks: int, unroll: int, generator: str) -> float:
     trial, state, steps = WORKLOADS[workload](networks, unroll)
-    trials = 16 if workload == "vote-algebra" else 1
+    trials = 16 if workload in ("vote-algebra", "goal") else 1
 
     @functools.partial(jax.jit, donate_argnums=0)
     def block(state: Any, key: Array) -> Any:

@@ -18,9 +18,13 @@ constexpr auto read_soon = [](const float* array, auto k) {
   return 0.0F;
 };
 
-template <class Warps, bool InOrder, bool Packed, class Synapses, class Load, class Action>
-SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Load load, Action action) {
-  const auto cuts_of = [&](int item) { return synapses.cuts + static_cast<Wide>(event(list, item)) * blocks + block; };
+template <class Warps, bool InOrder, bool Packed, class Synapses, class Load, class Action,
+          class Add>
+SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Load load,
+                               Action action, [[maybe_unused]] Add add) {
+  const auto cuts_of = [&](int item) {
+    return synapses.cuts + static_cast<Wide>(event(list, item)) * blocks + block;
+  };
   const auto prefetch_row = [&](int item) {
     const int* cuts = cuts_of(item);
     for (int k = cuts[0]; k < cuts[1] && k < cuts[0] + 512; k += 16) {
@@ -34,12 +38,16 @@ SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Lo
     const int pre = event(list, item);
     const int* cuts = cuts_of(item);
     SPIKEVOTE_UNROLL
-    for (int k = cuts[0], end = cuts[1]; k < end; ++k) action(pre, synapses.post[k], k, load(pre, k, read_now));
+    for (int k = cuts[0], end = cuts[1]; k < end; ++k) {
+      const int post = synapses.post[k];
+      add(post, action(pre, post, k, load(pre, k, read_now)));
+    }
   }
 }
 
-template <class Warps, class Synapses, class Load, class Action>
-SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block, int share, Load load, Action action) {
+template <class Warps, class Synapses, class Load, class Action, class Add>
+SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block, int share,
+                                  Load load, Action action, [[maybe_unused]] Add add) {
   constexpr int ahead = 32;
   for (int item = 0; item < list[0]; ++item) {
     const int post = event(list, item);
@@ -47,11 +55,12 @@ SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block,
     const int first = synapses.column_starts[post];
     const int end = synapses.column_starts[post + 1];
     for (int rank = first - ahead; rank < end; ++rank) {
-      if (rank + ahead < end) load(synapses.column_pre[rank + ahead], synapses.by_column[rank + ahead], read_soon);
+      if (rank + ahead < end)
+        load(synapses.column_pre[rank + ahead], synapses.by_column[rank + ahead], read_soon);
       if (rank < first) continue;
       const int k = synapses.by_column[rank];
       const int pre = synapses.column_pre[rank];
- action(pre, post, k, load(pre, k, read_now));
+      action(pre, post, k, load(pre, k, read_now));
     }
   }
 }

@@ -6,7 +6,9 @@
 // of a few warps, and the loops between two barriers run side by side. A warp reads several rounds
 // of 32 synapses before it works on the first.
 //
-// load(pre, k, read) returns what is needed of synapse k, and action(pre, post, k, loaded) does the rest.
+// load(pre, k, read) returns what is needed of synapse k. action(pre, post, k, loaded) changes it,
+// and returns its terms of any sums, which add(post, terms) adds. With `InOrder`, a postsynaptic
+// cell meets its terms one at a time, by ascending presynaptic cell.
 
 #include "kernels/model/seat.hpp"
 #include "kernels/model/sparse.hpp"
@@ -36,8 +38,8 @@ struct Synapse {
 };
 
 /// Goes through the lanes' stretches in order, with a lane to a synapse. A round never mixes two.
-template <int Depth, int Step, bool InOrder, class Locate, class Load, class Action>
-SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action) {
+template <int Depth, int Step, bool InOrder, class Locate, class Load, class Action, class Add>
+SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, Add add) {
   const auto read = [](const float* array, auto k) { return array[k]; };
   Stretch now;
   for (Word left = ballot(own.first < own.end); left != 0 || now.first < now.end;) {
@@ -63,20 +65,22 @@ SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action) {
     }
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
-      if ((taken >> round & 1U) != 0) loaded[round] = load(synapses[round].pre, synapses[round].k, read);
+      if ((taken >> round & 1U) != 0)
+        loaded[round] = load(synapses[round].pre, synapses[round].k, read);
     }
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
       if (round == rounds) break;
-      if ((taken >> round & 1U) != 0) action(synapses[round].pre, synapses[round].post, synapses[round].k, loaded[round]);
+      const auto [pre, post, k] = synapses[round];
+      if ((taken >> round & 1U) != 0) add(post, action(pre, post, k, loaded[round]));
       if (InOrder) warp_barrier();
     }
   }
 }
 
 /// The same for short stretches, which are packed end to end. Lanes that meet one cell take turns.
-template <int Depth, bool InOrder, class Locate, class Load, class Action>
-SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action action) {
+template <int Depth, bool InOrder, class Locate, class Load, class Action, class Add>
+SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action action, Add add) {
   const auto read = [](const float* array, auto k) { return array[k]; };
   const int before = sum_before(own.end - own.first);
   const int total = __shfl_sync(whole_warp, before + own.end - own.first, warp_width - 1);
@@ -101,24 +105,67 @@ SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action ac
     for (int round = 0; round < Depth; ++round) {
       if (first + round * warp_width >= total) break;
       const bool is_taken = first + round * warp_width + lane() < total;
-      int turn = is_taken ? 0 : -1;
-      if (InOrder) turn += bits_set(__match_any_sync(whole_warp, is_taken ? synapses[round].post : ~lane()) & ((1U << lane()) - 1));
-      do {
-        if (turn-- == 0) action(synapses[round].pre, synapses[round].post, synapses[round].k, loaded[round]);
-        if (InOrder) warp_barrier();
-      } while (InOrder && ballot(turn >= 0) != 0);
+      const auto [pre, post, k] = synapses[round];
+      decltype(action(0, 0, 0, loaded[0])) terms;
+      if (is_taken) terms = action(pre, post, k, loaded[round]);
+      if (!InOrder) continue;
+      int turn =
+          bits_set(__match_any_sync(whole_warp, is_taken ? post : -1) & ((1U << lane()) - 1));
+      for (turn = is_taken ? turn : -1; ballot(turn >= 0) != 0; --turn) {
+        if (turn == 0) add(post, terms);
+        warp_barrier();
+      }
     }
   }
 }
 
-/// Each warp of the crew takes some of the block's parts of each row. With `InOrder`, a postsynaptic
-/// cell meets its synapses one at a time, by ascending presynaptic cell. Otherwise the crew may have
-/// more warps than there are parts, and then they take turns at the rows.
-template <class Warps, bool InOrder, bool Packed, class Synapses, class Load, class Action>
-SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Load load, Action action) {
+/// Threads that take one cell's synapses, when the whole block runs a loop.
+constexpr int gang = threads < 128 ? threads : 128;
+
+/// Where other blocks hide the wait for memory, it is quicker that all the threads take each loop,
+/// with a gang to a cell. For a sum the gangs read their rows side by side, and then take turns.
+template <bool ByColumn, bool InOrder, class Synapses, class Load, class Action, class Add>
+SPIKEVOTE_MATH void visit_together(Synapses synapses, const int* list, Load load, Action action,
+                                   Add add) {
+  constexpr int gangs = threads / gang;
+  const int* starts = ByColumn ? synapses.column_starts : synapses.row_starts;
+  const auto visit = [&](int cell, int place) {
+    const int pre = ByColumn ? synapses.column_pre[place] : cell;
+    const int k = ByColumn ? synapses.by_column[place] : place;
+    return action(pre, ByColumn ? cell : synapses.post[k], k,
+                  load(pre, k, [](const float* array, auto at) { return array[at]; }));
+  };
+  for (int first = 0, count = list[0]; first < count; first += gangs) {
+    const int own = first + thread() / gang;
+    const int cell = event(list, own < count ? own : first);
+    const int end = own < count ? starts[cell + 1] : 0;
+    int k = starts[cell] + thread() % gang;
+    if constexpr (InOrder) {
+      const int post = k < end ? synapses.post[k] : 0;
+      const auto terms = k < end ? visit(cell, k) : decltype(visit(0, 0)){};
+      for (int turn = first; turn < first + gangs && turn < count; ++turn) {
+        barrier();
+        if (turn != own || k >= end) continue;
+        add(post, terms);
+        SPIKEVOTE_AS_WRITTEN
+        for (k += gang; k < end; k += gang) add(synapses.post[k], visit(cell, k));
+      }
+    } else {
+      SPIKEVOTE_AS_WRITTEN
+      for (; k < end; k += gang) visit(cell, k);
+    }
+  }
+}
+
+/// Each warp of the crew takes some of the block's parts of each row. Without `InOrder` the crew
+/// may have more warps than there are parts, and then they take turns at the rows.
+template <class Warps, bool InOrder, bool Packed, class Synapses, class Load, class Action,
+          class Add>
+SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Load load,
+                               Action action, Add add) {
   constexpr int pieces = Warps::size < Synapses::parts ? Warps::size : Synapses::parts;
- constexpr int parts = Synapses::parts / pieces;
- constexpr int turns = Warps::size / pieces;
+  constexpr int parts = Synapses::parts / pieces;
+  constexpr int turns = Warps::size / pieces;
   const int rank = Warps::rank();
   if (rank >= Warps::size) return;
   const auto locate = [&](int pre, int k) { return Synapse{pre, synapses.post[k], k}; };
@@ -126,23 +173,29 @@ SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Lo
     Stretch own;
     if (const int item = first + turns * lane(); item < count) {
       const int pre = event(list, item);
-      const int* cuts = synapses.cuts + (static_cast<Wide>(pre) * blocks + block) * Synapses::parts + rank % pieces * parts;
+      const int* cuts = synapses.cuts +
+                        (static_cast<Wide>(pre) * blocks + block) * Synapses::parts +
+                        rank % pieces * parts;
       own = {pre, cuts[0], cuts[parts]};
     }
     if constexpr (Packed) {
-      walk_packed<Warps::depth, InOrder>(own, locate, load, action);
+      walk_packed<Warps::depth, InOrder>(own, locate, load, action, add);
     } else {
-      walk<Warps::depth, warp_width, InOrder>(own, locate, load, action);
+      walk<Warps::depth, warp_width, InOrder>(own, locate, load, action, add);
     }
   }
 }
 
-/// A block takes the columns of its own `share` of the cells, and deals their rounds out to the crew.
-template <class Warps, class Synapses, class Load, class Action>
-SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block, int share, Load load, Action action) {
+/// A block takes the columns of its own `share` of the cells, and deals their rounds out to the
+/// crew.
+template <class Warps, class Synapses, class Load, class Action, class Add>
+SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block, int share,
+                                  Load load, Action action, Add add) {
   const int rank = Warps::rank();
   if (rank >= Warps::size) return;
-  const auto locate = [&](int post, int place) { return Synapse{synapses.column_pre[place], post, synapses.by_column[place]}; };
+  const auto locate = [&](int post, int place) {
+    return Synapse{synapses.column_pre[place], post, synapses.by_column[place]};
+  };
   for (int first = 0, count = list[0]; first < count; first += warp_width) {
     Stretch own;
     const int post = first + lane() < count ? event(list, first + lane()) : -1;
@@ -150,7 +203,7 @@ SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block,
       const int start = (rank + lane()) % Warps::size * warp_width;
       own = {post, synapses.column_starts[post] + start, synapses.column_starts[post + 1]};
     }
-    walk<Warps::depth, Warps::size * warp_width, false>(own, locate, load, action);
+    walk<Warps::depth, Warps::size * warp_width, false>(own, locate, load, action, add);
   }
 }
 

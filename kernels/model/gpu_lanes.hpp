@@ -71,8 +71,14 @@ template <int Cells, int First, class Action>
 SPIKEVOTE_MATH void for_each_cell(int start, Action action) {
   constexpr int count = (Cells + warp_width - 1) / warp_width * warp_width;
   constexpr int slots = count / threads;
-  const int own = (thread() - First) & (threads - 1);
-#pragma unroll slots > 16 ? 8 : 16
+  int own = (thread() - First) & (threads - 1);
+  if constexpr (slots > 4) {
+    // Or the compiler would keep every slot's addresses from step to step, in registers that it
+    // lacks.
+    asm volatile("" : "+r"(own));
+    __builtin_assume(own >= 0 && own < threads);
+  }
+#pragma unroll slots> 16 ? 8 : 16
   for (int slot = 0; slot < slots; ++slot) action(start + slot * threads + own, slot);
   if (own < count % threads) action(start + slots * threads + own, slots);
 }
@@ -98,7 +104,8 @@ SPIKEVOTE_MATH void load_ahead(Index k, Index end, Load load) {
 template <int Depth, class Index, class Load>
 SPIKEVOTE_MATH void for_each_loaded(Index end, int block, Load load) {
   SPIKEVOTE_AS_WRITTEN
-  for (Index k = block * threads + thread(); k < end; k += Depth * blocks * threads) load_ahead<Depth>(k, end, load);
+  for (Index k = block * threads + thread(); k < end; k += Depth * blocks * threads)
+    load_ahead<Depth>(k, end, load);
 }
 
 /// A bit for each of a warp's members. All its threads must call these.
@@ -116,8 +123,12 @@ SPIKEVOTE_MATH void mark(int* words, Lanes i, bool mask) {
 }
 
 /// The same, but each thread writes the word, so that it can read it back with no barrier.
-SPIKEVOTE_MATH void store_bits(int* words, Lanes i, bool mask) { words[i >> 5] = static_cast<int>(ballot(mask)); }
-SPIKEVOTE_MATH bool is_marked(const int* words, Lanes i) { return (words[i >> 5] >> (i & 31) & 1) != 0; }
+SPIKEVOTE_MATH void store_bits(int* words, Lanes i, bool mask) {
+  words[i >> 5] = static_cast<int>(ballot(mask));
+}
+SPIKEVOTE_MATH bool is_marked(const int* words, Lanes i) {
+  return (words[i >> 5] >> (i & 31) & 1) != 0;
+}
 
 /// The sum of the values in the lanes before this one.
 SPIKEVOTE_MATH int sum_before(int value) {
@@ -129,51 +140,6 @@ SPIKEVOTE_MATH int sum_before(int value) {
   }
   return sum - value;
 }
-
-/// Turns `Count` words of marks into a list. One warp does it. Events from number `Room` on go to the
-/// same places in `overflow`.
-template <int Count, int Room = 32 * Count>
-SPIKEVOTE_MATH void list_marked(int* list, const int* words, int lister, int* overflow = nullptr) {
-  if (thread() / warp_width != lister) return;
-  int length = 0;
-  if constexpr (Count <= warp_width) {
-    const Word own = lane() < Count ? words[lane()] : 0;
-    for (Word busy = ballot(own != 0); busy != 0; busy &= busy - 1) {
-      const Word bits = __shfl_sync(whole_warp, own, lowest_bit(busy));
-      append_members(list + generated::first_event + length, 32 * lowest_bit(busy), bits);
-      length += bits_set(bits);
-    }
-  } else {
-    // Each lane takes a stretch of words, and reads them all before it looks at one.
-    constexpr int each = Count > 32 * warp_width ? 32 : (Count + warp_width - 1) / warp_width;
-    for (int first = lane() * each; first - lane() * each < Count; first += each * warp_width) {
-      Word busy = 0;
-      int found = 0;
-#pragma unroll
-      for (int k = 0; k < each; ++k) {
-        const Word bits = first + k < Count ? words[first + k] : 0;
-        found += bits_set(bits);
-        busy |= static_cast<Word>(bits != 0) << k;
-      }
-      if (ballot(busy != 0) == 0) continue;
-      int next = length + sum_before(found);
-      length = __shfl_sync(whole_warp, next + found, warp_width - 1);
-      for (; busy != 0; busy &= busy - 1) {
-        const int word = first + lowest_bit(busy);
-        for (Word bits = words[word]; bits != 0; bits &= bits - 1, ++next)
-          (next < Room ? list : overflow)[generated::first_event + next] = 32 * word + lowest_bit(bits);
-      }
-    }
-  }
-  if (lane() == 0) list[0] = length;
-  if (Room >= 32 * Count || length <= Room) return;
-  warp_barrier();
-  for (int k = lane(); k < generated::first_event + Room; k += warp_width) overflow[k] = list[k];
-}
-
-/// The whole of such a list.
-template <int Room>
-SPIKEVOTE_MATH const int* whole_list(const int* list, const int* overflow) { return list[0] <= Room ? list : overflow; }
 
 /// Folds term(0) ... term(count - 1) in the language's order. Each thread of the warp gets the
 /// result.
@@ -222,6 +188,71 @@ SPIKEVOTE_MATH Several<T, Count> several(const T* array, int first) {
 template <int Count>
 SPIKEVOTE_MATH void store(float* array, int first, Several<float, Count> values) {
   *reinterpret_cast<Several<float, Count>*>(array + first) = values;
+}
+
+/// Lists the marks in up to 4,096 words from `first` on, after `length` earlier events. Each lane
+/// takes a stretch of words, four at a time. Returns the new length.
+template <int Count, int Room>
+SPIKEVOTE_MATH int list_stretches(int* list, const int* words, int first, int length,
+                                  int* overflow) {
+  constexpr int each = Count > 4096 ? 32 : (Count + 127) / 128;
+  first += 4 * each * lane();
+  Word busy = 0;
+  int found = 0;
+#pragma unroll each> 16 ? 8 : 16
+  for (int k = 0; k < each; ++k) {
+    const auto four = first + 4 * k < Count ? several<4>(words, first + 4 * k) : Several<int, 4>{};
+    int count = 0;
+    SPIKEVOTE_UNROLL
+    for (int j = 0; j < 4; ++j)
+      count += Count % 4 == 0 || first + 4 * k + j < Count ? bits_set(four[j]) : 0;
+    found += count;
+    busy |= static_cast<Word>(count != 0) << k;
+  }
+  if (ballot(busy != 0) == 0) return length;
+  int next = length + sum_before(found);
+  length = __shfl_sync(whole_warp, next + found, warp_width - 1);
+  for (const int end = next + found; busy != 0; busy &= busy - 1) {
+    const int word = first + 4 * lowest_bit(busy);
+    const auto halves = several<2>(reinterpret_cast<const Wide*>(words), word / 2);
+    for (Wide low = halves[0], high = halves[1]; (low | high) != 0 && next < end; ++next) {
+      const int bit = low != 0 ? __ffsll(low) - 1 : __ffsll(high) + 63;
+      low != 0 ? low &= low - 1 : high &= high - 1;
+      if (next < Room) list[generated::first_event + next] = 32 * word + bit;
+      if (next >= Room) overflow[generated::first_event + next] = 32 * word + bit;
+    }
+  }
+  return length;
+}
+
+/// Turns `Count` words of marks into a list. One warp does it. A list with more events than `Room`
+/// goes to `overflow`.
+template <int Count, int Room = 32 * Count>
+SPIKEVOTE_MATH void list_marked(int* list, const int* words, int lister, int* overflow = nullptr) {
+  if (thread() / warp_width != lister) return;
+  int length = 0;
+  if constexpr (Count <= warp_width) {
+    const Word own = lane() < Count ? words[lane()] : 0;
+    for (Word busy = ballot(own != 0); busy != 0; busy &= busy - 1) {
+      const Word bits = __shfl_sync(whole_warp, own, lowest_bit(busy));
+      append_members(list + generated::first_event + length, 32 * lowest_bit(busy), bits);
+      length += bits_set(bits);
+    }
+  } else {
+    SPIKEVOTE_AS_WRITTEN
+    for (int first = 0; first < Count; first += 4096)
+      length = list_stretches<Count, Room>(list, words, first, length, overflow);
+  }
+  if (lane() == 0) list[0] = length;
+  if (Room >= 32 * Count || length <= Room) return;
+  warp_barrier();
+  SPIKEVOTE_AS_WRITTEN
+  for (int k = lane(); k < generated::first_event + Room; k += warp_width) overflow[k] = list[k];
+}
+
+template <int Room>
+SPIKEVOTE_MATH const int* whole_list(const int* list, const int* overflow) {
+  return list[0] <= Room ? list : overflow;
 }
 
 /// Folds term(cell) over a list's cells, in order. It waits for the memory once for every four.

@@ -99,8 +99,9 @@ void check_command(const Options& options) {
   for (const std::string& warning : study.warnings) console.warn(warning);
   for (const std::string& warning : hardware.warnings()) console.warn(warning);
   hardware.check_fits(study);
+  if (!options.after.empty()) return fmt::print("{}", model_after(study, hardware, options.after));
   fmt::print("{}",
-             !options.after.empty() ? model_after(study, hardware, options.after) : options.source ? model_source(study, hardware) : describe_model(study, hardware));
+             options.source ? model_source(study, hardware) : describe_model(study, hardware));
 }
 
 void check_only_sets(const std::vector<std::string>& tables,
@@ -243,8 +244,8 @@ const std::vector<Command>& commands() {
       {"submit",
        "STUDY",
        "Submit a study's missing shards and a merge to Slurm. Options after -- go to sbatch",
-       {"out", "set", "quick", "backend", "math", "threads", "team", "device", "shards", "overwrite",
-        "no-plots", "quiet"},
+       {"out", "set", "quick", "backend", "math", "threads", "team", "device", "shards",
+        "overwrite", "no-plots", "quiet"},
        submit_command},
       {"check",
        "MODEL",

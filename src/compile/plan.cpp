@@ -58,8 +58,8 @@ std::unique_ptr<Plan> make_plan(const Program& model, const Shape& shape, Purpos
   Options& options = plan->options;
   if (purpose == Purpose::make) {
     options.drop_dead = false;
-    if (!shape.team.is_lane())
-      plan->team = {.threads = !shape.target.gpu ? 1 : shape.team.roomy ? 1024 : 256};
+    const int threads = shape.team.has_crews ? 1024 : 256;
+    if (!shape.team.is_lane()) plan->team = {.threads = shape.target.gpu ? threads : 1};
   }
   // A lane has too few synapses to gain from lists. Deferral keeps its history in one block.
   if (plan->team.is_lane()) options.follow_events = false;

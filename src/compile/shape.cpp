@@ -86,7 +86,7 @@ Shape::Shape(const language::ModelPoint& point, Target machine, Demand demand, O
     }
     usual.row = nearest_power_of_two(point.members[k] / cells[group.from] / team.blocks);
     usual.column = nearest_power_of_two(point.members[k] / columns);
-    usual.parts = std::clamp(usual.row / tune("PART", 32), 1, std::min(team.warps(), 8));
+    if (team.has_crews) usual.parts = std::clamp(usual.row / 32, 1, std::min(team.warps(), 8));
   }
 }
 
@@ -96,8 +96,8 @@ int Shape::share(int population) const {
 }
 
 std::string Shape::key() const {
-  std::string text = fmt::format("{} {} {} {} {} {}", team.is_lane(), team.blocks, team.threads,
-                                 team.roomy, cells, masked);
+  std::string text = fmt::format("{} {} {} {} {} {} {}", team.is_lane(), team.blocks, team.threads,
+                                 team.roomy, team.has_crews, cells, masked);
   for (const Lengths& usual : lengths) text += fmt::format(" {} {}", usual.row, usual.column);
   return text;
 }

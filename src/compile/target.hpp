@@ -3,11 +3,9 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 namespace spikevote::compile {
 
-inline int tune(const char* name, int usual) { const char* t = std::getenv(name); return t ? std::atoi(t) : usual; }  // TUNE
 /// The machine that code is generated for.
 struct Target {
   auto operator<=>(const Target&) const = default;
@@ -31,8 +29,9 @@ struct Team {
 
   Kind kind = Kind::blocks;
   int blocks = 1;
-  int threads = 1;     ///< Of a block. Lanes are launched in blocks too.
-  bool roomy = false;  ///< Each block has a multiprocessor to itself.
+  int threads = 1;         ///< Of a block. Lanes are launched in blocks too.
+  bool roomy = false;      ///< Each block has a multiprocessor to itself.
+  bool has_crews = false;  ///< Its loops over sparse events run side by side, on a few warps each.
 };
 
 /// What an engine knows of the work that it will be given.
@@ -44,7 +43,7 @@ struct Demand {
 
   std::size_t networks = SIZE_MAX;
   std::size_t runs = SIZE_MAX;  ///< Networks with the same parameters.
-  int team = any_team;          ///< Or a number of blocks. It is a wish, which a model may rule out.
+  int team = any_team;  ///< Or a number of blocks. It is a wish, which a model may rule out.
 };
 
 /// The optimisations. None changes a bit, and the tests switch each off to show it.

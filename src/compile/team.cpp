@@ -6,10 +6,10 @@
 #include <bit>
 #include <cmath>
 
+#include <utility>
 #include "compile/passes/analysis.hpp"
 #include "support/portable.hpp"
 #include "support/text.hpp"
-#include <utility>
 
 namespace spikevote::compile {
 namespace {
@@ -54,8 +54,8 @@ struct Work {
     const auto is_fixed = [&](NodeId id) { return graph[id].is_fixed(); };
     for (const NodeId id : graph.schedule(statement.roots(), is_fixed)) {
       const Node& node = graph[id];
-      if (!node.is_fixed())
-        count += node.is(Operation::random) ? 40 : node.is(Operation::costly) ? 15 : 1;
+      if (node.is_fixed()) continue;
+      count += 1 + (node.is(Operation::random) ? 40 : 0) + (node.is(Operation::costly) ? 15 : 0);
     }
     return count;
   }
@@ -70,14 +70,33 @@ struct Work {
   double in_a_block = 1;
 };
 
-/// SIMD lanes must all take the same steps.
-bool has_loops_that_differ(const Graph& graph, const Statements& statements, bool differs = false) {
-  return std::ranges::any_of(statements, [&](const Statement& statement) {
-    const bool here = differs || varies_by_network(graph, statement.condition) ||
-                      varies_by_network(graph, statement.count);
-    return (statement.is_loop() && here) || has_loops_that_differ(graph, statement.body, here) ||
-           has_loops_that_differ(graph, statement.otherwise, here);
-  });
+/// Whether two networks of one point can take different steps, which SIMD lanes can't.
+bool has_loops_that_differ(const Program& program) {
+  std::set<int> differing;
+  for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
+    if (program.variables[variable].kind == Variable::Kind::state) differing.insert(variable);
+  }
+  bool found = false;
+  const std::function<void(const Statements&, bool)> spread = [&](const Statements& statements,
+                                                                  bool under_a_difference) {
+    for (const Statement& statement : statements) {
+      const auto draws = [&](NodeId id) { return program.graph[id].is(Operation::random); };
+      const bool differs = under_a_difference || program.groups[statement.group].sparse ||
+                           overlap(variables_read(program.graph, statement), differing) ||
+                           std::ranges::any_of(program.graph.schedule(statement.roots()), draws);
+      found = found || (differs && statement.is_loop());
+      for (const Assignment& set : statement.sets) {
+        if (differs) differing.insert(set.variable);
+      }
+      spread(statement.body, differs);
+      spread(statement.otherwise, differs);
+    }
+  };
+  for (std::size_t before = SIZE_MAX;
+       std::exchange(before, differing.size()) != differing.size();) {
+    for (const Statements* section : program.sections()) spread(*section, false);
+  }
+  return found;
 }
 
 /// Empty if a lane can run it.
@@ -98,9 +117,7 @@ std::string_view obstacle_to_a_lane(const ModelPoint& point, const Work& work, T
   if (sums_a_sparse_row) return "a lane can't reduce over outgoing synapses with a \"where\"";
   if (target.gpu) return "";
   if (point.runs_apart()) return "SIMD lanes can't be driven or recorded one by one";
-  return has_loops_that_differ(program.graph, program.trial)
-             ? "SIMD lanes can't take trials of different lengths"
-             : "";
+  return has_loops_that_differ(program) ? "SIMD lanes can't take trials of different lengths" : "";
 }
 
 bool is_faster_in_a_lane(const Work& work, Target target, Demand demand) {
@@ -122,7 +139,7 @@ int blocks_for(const Work& work, Target target, Demand demand) {
   const int blocks = static_cast<int>(std::max(std::min(spare, useful), 1.0));
   if (!target.gpu) return blocks;
   // A cluster's barrier is so much quicker that only far more blocks can beat it.
-  if (target.cluster > 0 && blocks < tune("GRID", 4) * target.cluster)
+  if (target.cluster > 0 && blocks < 4 * target.cluster)
     return static_cast<int>(std::bit_floor<unsigned>(std::min(blocks, target.cluster)));
   return blocks;
 }
@@ -133,11 +150,18 @@ Team team_of(int blocks, const Work& work, Target target, Demand demand) {
   const double share = work.most_cells / blocks;
   // With 512 threads, each has 128 registers for its cells.
   if (blocks > 1 || share > 2048)
-    return {.blocks = blocks, .threads = tune("THREADS", share > 16 * 512 ? 1024 : 512), .roomy = true};
+    return {.blocks = blocks,
+            .threads = share > 16 * 512 ? 1024 : 512,
+            .roomy = true,
+            .has_crews = true};
   const bool roomy = std::cmp_less_equal(demand.networks, target.cores);
-  const double wanted = std::clamp<double>(std::max(share, work.pairs / 64), 32, 256);
-  return {.threads = tune("THREADS", static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted))) * (roomy ? 2 : 1)),
-          .roomy = roomy};
+  // Where blocks fill the card, fewer warps repeat less of the shared work.
+  double cells = !roomy && share <= 64 ? 32 : share;
+  if (!roomy && work.pairs <= 4 * share) cells = std::min(cells, 128.0);
+  const double wanted = std::clamp<double>(std::max(cells, work.pairs / 64), 32, 256);
+  return {
+      .threads = static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted))) * (roomy ? 2 : 1),
+      .roomy = roomy};
 }
 
 }  // namespace

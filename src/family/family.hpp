@@ -99,7 +99,7 @@ class Point {
   /// What another point must share with this one to take over its states. It is stored.
   [[nodiscard]] virtual std::string state_sizes() const = 0;
   /// What keeps this point from taking over the states of one with these sizes. Empty if nothing.
-  [[nodiscard]] virtual std::string misfit(std::string other_sizes) const {
+  [[nodiscard]] virtual std::string misfit(const std::string& other_sizes) const {
     return other_sizes == state_sizes() ? "" : "has other sizes";
   }
   /// Sentences on its numerical methods, for a report.

@@ -81,8 +81,8 @@ Circuit ModelPoint::circuit() const {
 
 bool ModelPoint::runs_apart() const {
   return is_driven || std::ranges::any_of(recording.tracks, [](const Track& track) {
-    return track.cadence == Cadence::by_trial || track.cadence == Cadence::by_step;
-  });
+           return track.cadence == Cadence::by_trial || track.cadence == Cadence::by_step;
+         });
 }
 
 double ModelPoint::floats_of(int variable) const {
@@ -121,7 +121,7 @@ std::string ModelPoint::state_sizes() const {
   return text + "\n" + wiring_digest(*program, settings.front());
 }
 
-std::string ModelPoint::misfit(std::string other_sizes) const {
+std::string ModelPoint::misfit(const std::string& other_sizes) const {
   const std::string own = state_sizes();
   const auto first_line = [](const std::string& text) { return text.substr(0, text.find('\n')); };
   // A copy that was made under numerics 1 has no wiring, and its delays may have had other steps.

@@ -22,13 +22,13 @@ class ModelPoint final : public Point, public Census {
   [[nodiscard]] State state_with(const Array& weights) const override;
   [[nodiscard]] Effect effect_of(std::string_view key) const override;
   [[nodiscard]] std::string state_sizes() const override;
-  [[nodiscard]] std::string misfit(std::string other_sizes) const override;
+  [[nodiscard]] std::string misfit(const std::string& other_sizes) const override;
   [[nodiscard]] std::string methods() const override;
   /// Whether its networks need jobs of their own, since a program drives them or their trials are
-/// recorded.
-[[nodiscard]] bool runs_apart() const;
+  /// recorded.
+  [[nodiscard]] bool runs_apart() const;
 
-/// The floats that a variable takes.
+  /// The floats that a variable takes.
   [[nodiscard]] double floats_of(int variable) const;
 
   std::shared_ptr<const Program> program;  ///< The variant that its parameters choose.

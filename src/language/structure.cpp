@@ -64,9 +64,9 @@ std::string wiring_digest(const Program& program, const Setting& setting) {
     return known.at(root);
   };
   // The last `where` is the last thing that can matter.
-  const auto last =
-      std::find_if(program.constants.rbegin(), program.constants.rend(),
-                   [](auto& statement) { return statement.kind == Statement::Kind::connect; });
+  const auto last = std::ranges::find_if(
+      program.constants.rbegin(), program.constants.rend(),
+      [](auto& statement) { return statement.kind == Statement::Kind::connect; });
   for (const Statement& statement : std::span(program.constants.begin(), last.base())) {
     if (statement.kind == Statement::Kind::connect)
       of_groups[statement.group] = of_expression(program.groups[statement.group].where);

@@ -44,8 +44,10 @@ enum class Occasion : unsigned char { learning, test, making, frozen };
 
 template <class U>
 SPIKEVOTE_MATH StreamOf<U> stream_of(Wide seed, U run, Occasion occasion, Wide trial = 0) {
-  const Words<U> words = philox<10>(Words<U>{U{} + static_cast<Word>(trial), U{} + static_cast<Word>(trial >> 32U), run,
-                                       U{} + static_cast<Word>(occasion)}, static_cast<Word>(seed), static_cast<Word>(seed >> 32U));
+  const Words<U> words =
+      philox<10>(Words<U>{U{} + static_cast<Word>(trial), U{} + static_cast<Word>(trial >> 32U),
+                          run, U{} + static_cast<Word>(occasion)},
+                 static_cast<Word>(seed), static_cast<Word>(seed >> 32U));
   return {words.first, words.second};
 }
 
@@ -84,7 +86,8 @@ struct Draw {
 template <class S, class A, class B, class U = decltype(S() + A() + B())>
 SPIKEVOTE_MATH auto draw(StreamOf<S> stream, Word place, Word step, Word passes, A cell, B pre,
                          Kept<U>* kept = nullptr) {
-  return Draw<U>{{U{} + stream.low, U{} + stream.high}, place, step, passes, U{} + cell, U{} + pre, kept};
+  return Draw<U>{
+      {U{} + stream.low, U{} + stream.high}, place, step, passes, U{} + cell, U{} + pre, kept};
 }
 
 /// On [0, 1), in steps of 2^-24.
@@ -120,6 +123,26 @@ SPIKEVOTE_MATH auto chance(const Draw<U>& numbers, P p) {
   Draw<U> fresh = numbers;
   fresh.kept = nullptr;  // So that what is kept can stay in registers.
   return either(margin >= 1.0F, further_digits(fresh) < margin);
+}
+
+/// The first 8 bits of the words of four steps.
+template <class U>
+SPIKEVOTE_MATH U first_bytes(const Draw<U>& numbers) {
+  const Words<U> four = numbers.words(0);
+  return four.first >> 24U | (four.second >> 24U << 8U) | (four.third >> 24U << 16U) |
+         (four.fourth & 0xff000000U);
+}
+
+template <class U, class P>
+SPIKEVOTE_RARE auto chance_in_full(Draw<U> numbers, P p) {
+  return chance(numbers, p);
+}
+
+/// The same as chance(), which those bytes settle 255 times in 256.
+template <class U, class P>
+SPIKEVOTE_MATH auto chance(const Draw<U>& numbers, P p, U bytes) {
+  const auto margin = mul_add(p, 256.0F, -to_float(bytes >> 8 * (numbers.step % 4) & 0xffU));
+  return any(both(margin > 0.0F, margin < 1.0F)) ? chance_in_full(numbers, p) : margin > 0.0F;
 }
 
 /// A uniform number that three rounded numbers decide.

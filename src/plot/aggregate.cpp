@@ -54,8 +54,9 @@ Rows Pixels::image(bool means, double x_first, double x_step) const {
   Rows pixels;
   for (std::size_t k = 0; k < sums_.size(); ++k) {
     const auto [sum, count] = sums_[k];
+    const double mean = count > 0 ? sum / count : missing;
     pixels.push_back({x_first + x_step * middle(k % across_, wide_), middle(k / across_, tall_),
-                      means ? (count > 0 ? sum / count : missing) : sum});
+                      means ? mean : sum});
   }
   return pixels;
 }
@@ -71,7 +72,8 @@ void Raster::add(std::size_t step, std::size_t cell, double spikes) {
 }
 
 void Raster::draw_in(Panel& panel) const {
-  const double size = dots_.size() > 20'000 ? 0.05 : dots_.size() > 3000 ? 0.1 : 0.2;
+  double size = dots_.size() > 3000 ? 0.1 : 0.2;
+  if (dots_.size() > 20'000) size = 0.05;
   Layer layer{dots_, fmt::format("using 1:2 with points pt 7 ps {} {}", size, ink), ""};
   if (dots_.size() > most_dots) {
     // The square root keeps a lone spike visible beside a burst.

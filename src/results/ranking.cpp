@@ -87,8 +87,8 @@ std::vector<Contest> usual_contests(const Results& results) {
 std::vector<std::size_t> best_of_each(const Study& study, const Contest& contest,
                                       std::size_t axis) {
   std::vector<std::size_t> best(study.axes[axis].conditions.size(), contest.points.front());
-  for (auto point = contest.points.rbegin(); point != contest.points.rend(); ++point)
-    best[study.indices(*point)[axis]] = *point;
+  for (std::size_t k = contest.points.size(); k-- > 0;)
+    best[study.indices(contest.points[k])[axis]] = contest.points[k];
   return best;
 }
 

@@ -37,8 +37,9 @@ struct Cost {
     for (const auto& [kind, count] : {std::pair(Position::Step::testing, trials - learning),
                                       std::pair(Position::Step::learning, learning)}) {
       TrialTimer::Outcome outcome;
-      for (double tried = 1; count > 0 && outcome.seconds < 0.03 && tried < 4 * count; tried *= 4)
-        outcome = timer.time(kind, std::llround(std::min(tried, count)));
+      const std::int64_t all = std::llround(count);
+      for (std::int64_t tried = 1; outcome.seconds < 0.03 && tried < 4 * all; tried *= 4)
+        outcome = timer.time(kind, std::min(tried, all));
       if (count > 0) seconds += count * outcome.seconds / outcome.trials;
     }
     work_s = trials > 0 ? seconds / (trials * point->outlines.front().trial_work) : 0;
@@ -158,7 +159,8 @@ Estimate::Estimate(const PreparedStudy& prepared, const RunOptions& options, Sha
   if (networks == 0) return;
 
   Engine& engine = *machine.engines().front();
-  const std::size_t busy = engine.full_batch(*study.point(0)) / (engine.backend() == "cuda" ? 1 : 4);
+  const std::size_t busy =
+      engine.full_batch(*study.point(0)) / (engine.backend() == "cuda" ? 1 : 4);
   add_time(*this, study, pending.shares(),
            sampled_costs(engine, study, pending.shares(), std::min(networks, busy)));
   add_memory(*this, study, pending.shares(), machine);

@@ -55,7 +55,8 @@ class RowReader {
     auto end = static_cast<std::size_t>(
         std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
     const std::string_view rest = text.substr(end);
-    if (!rest.empty()) end += rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1;
+    if (!rest.empty())
+      end += rest.starts_with("\r\r\n") || rest.starts_with("\r\n") ? rest.find('\n') + 1 : 1;
     return std::exchange(text, text.substr(end)).substr(0, end);
   }
 
@@ -149,7 +150,7 @@ std::vector<CsvFile::Row> CsvFile::first_rows(std::size_t count) const {
 
 void CsvFile::start_at(std::size_t row_above) {
   if (row_above == rows_above_.size()) return;
-  table_ = {rows_above_[row_above].text.data(), std::to_address(table_.end())};
+  table_ = {std::to_address(rows_above_[row_above].text.begin()), std::to_address(table_.end())};
   first_row_ -= rows_above_.size() - row_above;
   rows_above_.resize(row_above);
 }

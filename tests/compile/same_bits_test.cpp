@@ -8,8 +8,8 @@
 #include <cstring>
 #include <regex>
 
-#include "compile/family.hpp"
 #include "compile/engines/module.hpp"
+#include "compile/family.hpp"
 #include "kernels/devices.hpp"
 #include "language/family.hpp"
 #include "study/model.hpp"
@@ -69,15 +69,20 @@ std::string line_for(const std::string& name, std::vector<float> values) {
       finite ? "" : " non-finite");
 }
 
-std::string lines_of(const Program& program, const language::Job& job, std::size_t network, language::Simulation& simulation) {
-  const language::Outcome outcome = job.troubles.contains(network) ? job.troubles.at(network) : language::Outcome{job.trials};
+std::string lines_of(const Program& program, const language::Job& job, std::size_t network,
+                     language::Simulation& simulation) {
+  const language::Outcome outcome =
+      job.troubles.contains(network) ? job.troubles.at(network) : language::Outcome{job.trials};
   const language::Fault fault = outcome.fault.value_or(language::Fault());
-  const float* log = job.log.data() + 2 * program.results.size() * job.trials * (network - job.network);
-  std::string lines = line_for(fmt::format("log {} {} {} {}", job.steps, outcome.non_finite, fault.check, fault.code),
-                               {log, log + 2 * program.results.size() * outcome.finished});
+  const float* log =
+      job.log.data() + 2 * program.results.size() * job.trials * (network - job.network);
+  std::string lines = line_for(
+      fmt::format("log {} {} {} {}", job.steps, outcome.non_finite, fault.check, fault.code),
+      {log, log + 2 * program.results.size() * outcome.finished});
   for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
     const Variable& own = program.variables[variable];
-    if (own.role != Variable::Role::helper && own.kind <= (job.discards ? Variable::Kind::state : Variable::Kind::trial_state))
+    if (own.role != Variable::Role::helper &&
+        own.kind <= (job.discards ? Variable::Kind::state : Variable::Kind::trial_state))
       lines += line_for(program.name_of(variable), simulation.read(variable));
   }
   return lines;
@@ -101,7 +106,8 @@ std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2,
   const language::ModelPoint& point = *own_point;
   const std::size_t count = std::min(trials, 2);
   std::vector<language::Blueprint> blueprints;
-  for (std::uint32_t k = 0; k < count; ++k) blueprints.push_back({&point, point.settings.data(), 3 + k});
+  for (std::uint32_t k = 0; k < count; ++k)
+    blueprints.push_back({&point, point.settings.data(), 3 + k});
   const auto networks = engine.make(blueprints);
 
   std::string lines;
@@ -265,8 +271,9 @@ void expect_episodic_rules_agree(const std::function<std::unique_ptr<ModelEngine
 /// All optimisations for most seeds, and each switched off in turn for the others.
 Options options_for(unsigned seed) {
   Options options;
-  const std::array switches{&options.drop_dead, &options.hoist, &options.follow_events,
-                            &options.defer,     &options.skip,  &options.fuse, &options.mask, &options.read_in_place};
+  const std::array switches{&options.drop_dead, &options.hoist,        &options.follow_events,
+                            &options.defer,     &options.skip,         &options.fuse,
+                            &options.mask,      &options.read_in_place};
   if (seed % 3 == 0) *switches.at(seed / 3 % switches.size()) = false;
   return options;
 }
@@ -289,21 +296,38 @@ TEST(ModelBits, OnEveryInstructionSetAndAnyThreads) {
   }
 }
 
+TEST(ModelBits, OnATeamOfThreads) {
+  expect_pinned(
+      [] { return make_cpu_engine({.threads = 2, .team = 2}, instruction_sets().front()); },
+      {"distal", "xor", "synapses"});
+}
+
+TEST(ModelBits, InSimdLanes) {
+  expect_pinned(
+      [] { return make_cpu_engine({.team = Demand::one_lane}, instruction_sets().front()); },
+      {"equations", "expressions", "order", "clock", "linear"});
+}
+
 TEST(ModelBits, WithEachOptimisationOff) {
   for (unsigned seed = 0; seed < 24; seed += 3)
-    expect_pinned([&] { return make_cpu_engine({.threads = 2}, instruction_sets().front(), options_for(seed)); },
-                  {seed % 2 == 0 ? "vote" : "xor"});
+    expect_pinned(
+        [&] {
+          return make_cpu_engine({.threads = 2}, instruction_sets().front(), options_for(seed));
+        },
+        {seed % 2 == 0 ? "vote" : "xor"});
 }
 
 TEST(ModelBits, WhereATrialTouchesFewRows) {
-  expect_episodic_rules_agree([] { return make_cpu_engine({.threads = 1}, instruction_sets().front()); });
+  expect_episodic_rules_agree(
+      [] { return make_cpu_engine({.threads = 1}, instruction_sets().front()); });
 }
 
 TEST(ModelBits, OfRandomModelsOnTheCpu) {
   const auto sets = instruction_sets();
   expect_random_models_agree(0, 18, [&](unsigned seed) {
     const int team = team_for(seed, 2, 3);
- return make_cpu_engine({.threads = std::max(team, 1), .team = team}, sets[seed % 5 % sets.size()], options_for(seed));
+    return make_cpu_engine({.threads = std::max(team, 1), .team = team},
+                           sets[seed % 5 % sets.size()], options_for(seed));
   });
 }
 
@@ -326,6 +350,17 @@ TEST(ModelCode, CompilesForTheOldestGpuWithoutOne) {
   for (const auto& [name, study] : known_studies()) {
     const Module module = module_for(study, small_gpu);
     for (const Purpose purpose : {Purpose::make, Purpose::learn})
+      EXPECT_THAT(gpu_code(module[purpose].whole_source(), 75), ::testing::HasSubstr("ELF"));
+  }
+}
+
+TEST(ModelCode, OfEachTeamCompilesForTheOldestGpu) {
+  if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
+  for (const auto& [name, team] : {std::pair("jordan", Demand::one_lane), std::pair("cuba", 8)}) {
+    const Module module =
+        module_for(read_study(fmt::format(SPIKEVOTE_TEST_DATA "/../../bench/{}.model", name)),
+                   small_gpu, team);
+    for (const Purpose purpose : {Purpose::make, Purpose::test})
       EXPECT_THAT(gpu_code(module[purpose].whole_source(), 75), ::testing::HasSubstr("ELF"));
   }
 }
@@ -375,6 +410,56 @@ TEST_F(ModelBitsOnGpu, WithAMultiprocessorForEachNetwork) {
   expect_pinned([] { return make_gpu_engine({.networks = 2}); });
 }
 
+class ModelTeamsOnGpu : public ModelBitsOnGpu, public ::testing::WithParamInterface<int> {};
+
+TEST_P(ModelTeamsOnGpu, GiveTheKnownBits) {
+  expect_pinned([] { return make_gpu_engine({.team = GetParam()}); },
+                {"distal", "xor", "synapses", "expressions", "protocol"});
+}
+
+/// The network is as large as a block's registers and shared memory can hold, and has delays.
+TEST_P(ModelTeamsOnGpu, AgreeWithTheCpuOnALargeNetwork) {
+  std::string text = read_file(SPIKEVOTE_TEST_DATA "/../../bench/rules.model", 10'000);
+  text.replace(text.find("run 1 s"), 7, "run 30 ms");
+  const Study study = parse_study("model = 'm.model'", {.files = {{"m.model", text}}});
+  EXPECT_EQ(fingerprint(*make_gpu_engine({.team = GetParam()}), study, 1),
+            fingerprint(*make_cpu_engine({.threads = 2, .team = 2}, instruction_sets().front()),
+                        study, 1));
+}
+
+// A lane, a block, a cluster where the card has them, and a cooperative grid.
+INSTANTIATE_TEST_SUITE_P(Each, ModelTeamsOnGpu, ::testing::Values(Demand::one_lane, 1, 4, 19));
+
+/// Its synapses take over 2^32 bytes, and their offsets leave an int.
+TEST_F(ModelBitsOnGpu, BeyondThirtyTwoBitOffsets) {
+  if (gpu::find_devices().usable.front().memory_bytes < 30'000'000'000)
+    GTEST_SKIP() << "the GPU has too little memory";
+  const std::string text = R"(
+population cells:
+  parameter cells = 47000
+  trial state input = 0
+synapses links from cells to cells:
+  state w = pre.i % 7 + post.i % 5
+step 1 ms:
+  links:
+    if pre.i == 46999:
+      w += 1
+  cells:
+    input += sum(w for links if pre.i >= 46998)
+trial:
+  run 2 ms
+  measure last = cells.input[46999]
+)";
+  const auto point = parse_study("model = 'm.model'", {.files = {{"m.model", text}}}).point(0);
+  const language::ModelPoint& own = language::as_model(*point);
+  for (const int team : {1, 32}) {
+    const auto engine = make_gpu_engine({.team = team});
+    language::Job job{.setting = own.settings.data(), .learning = true, .trials = 1};
+    engine->make(std::array{language::Blueprint{&own, own.settings.data(), 0}})->run({&job, 1});
+    EXPECT_EQ(job.log.at(0), (4 + 6) + (4 + 7));
+  }
+}
+
 TEST_F(ModelBitsOnGpu, WithLittleSharedMemory) {
   expect_pinned([] { return make_gpu_engine({.shared_memory_cap = 4096}); });
 }
@@ -385,9 +470,10 @@ TEST_F(ModelBitsOnGpu, WhereATrialTouchesFewRows) {
 
 TEST_F(ModelBitsOnGpu, OfRandomModels) {
   expect_random_models_agree(10'000, 36, [](unsigned seed) {
-    return make_gpu_engine(
-        {.shared_memory_cap = seed % 11 == 0 ? 4096U : 0, .networks = seed % 4 == 0 ? 2 : SIZE_MAX, .team = team_for(seed, 4, 19)},
-        options_for(seed));
+    return make_gpu_engine({.shared_memory_cap = seed % 11 == 0 ? 4096U : 0,
+                            .networks = seed % 4 == 0 ? 2 : SIZE_MAX,
+                            .team = team_for(seed, 4, 19)},
+                           options_for(seed));
   });
 }
 

@@ -12,8 +12,10 @@ namespace {
 std::string shown(const Table& table) {
   std::string text;
   for (const std::string& heading : table.headings) text += (text.empty() ? "" : " ") + heading;
-  for (std::size_t k = 0; k < table.values.size(); ++k)
-    text += fmt::format("{} {}", k == 0 ? ":" : k % table.columns == 0 ? ";" : "", table.values[k]);
+  for (std::size_t k = 0; k < table.values.size(); ++k) {
+    if (k % table.columns == 0) text += k == 0 ? ":" : ";";
+    text += fmt::format(" {}", table.values[k]);
+  }
   return text;
 }
 

@@ -27,7 +27,8 @@ class RandomModel {
         "shared task:\n  parameter tau = 7 ms\n  parameter hour = 3600 s\n  table numbers = "
         "\"numbers.csv\"\n";
     declare(groups_.emplace_back(Group{"task"}));
-    for (int k = 0, count = 1 + below(3); k < count || (size == Size::large && k < 2); ++k) add_population(k);
+    for (int k = 0, count = 1 + below(3); k < count || (size == Size::large && k < 2); ++k)
+      add_population(k);
     for (int k = 0, count = 1 + below(3); k < count; ++k) add_synapses(k);
     declaring_ = false;
     add_step();
@@ -170,14 +171,15 @@ class RandomModel {
 
   std::string cells_for(int population) {
     if (size_ == Size::tiny) return one_of({"1", "2", "3", "5", "6"});
-    if (size_ == Size::large) return population == 0 ? one_of({"1100", "2500", "9000", "66000"}) : one_of({"1", "3"});
+    if (size_ == Size::large)
+      return population == 0 ? one_of({"1100", "1100", "2500", "2500", "9000", "66000"})
+                             : one_of({"1", "3"});
     return one_of({"1", "3", "17", "31", "32", "33", "40", "64", "70", "130"});
   }
 
   void add_population(int number) {
     const Group& group = groups_.emplace_back(Group{fmt::format("cells{}", number), true});
-    text += fmt::format("population {}:\n  parameter cells = {}\n", group.name,
-                        cells_for(number));
+    text += fmt::format("population {}:\n  parameter cells = {}\n", group.name, cells_for(number));
     declare(group);
     text += one_in(2) ? "  state spike = 0\n" : "  trial state spike = 0\n";
     text += "  trial state trace = 0\n";
@@ -185,15 +187,17 @@ class RandomModel {
   }
 
   void add_synapses(int number) {
-    Group& group = groups_.emplace_back(Group{ fmt::format("links{}", number), false, 1 + below(populations_), 1 + below(populations_)});
- if (size_ == Size::large && group.from == 1 && group.to == 1) (one_in(2) ? group.from : group.to) = 2;
+    Group& group = groups_.emplace_back(Group{fmt::format("links{}", number), false,
+                                              1 + below(populations_), 1 + below(populations_)});
+    if (size_ == Size::large && group.from == 1 && group.to == 1)
+      (one_in(2) ? group.from : group.to) = 2;
     text += fmt::format("synapses {} from {} to {}:\n", group.name, groups_[group.from].name,
                         groups_[group.to].name);
     if (one_in(2))
-      text +=
-          "  where " +
-          one_of({"chance(0.2)", "chance(0.8)", "pre.i != post.i", "pre.k > 0.4 and chance(0.6)", "pre.i > 500"}) +
-          "\n";
+      text += "  where " +
+              one_of({"chance(0.2)", "chance(0.8)", "pre.i != post.i",
+                      "pre.k > 0.4 and chance(0.6)", "pre.i > 500"}) +
+              "\n";
     if (one_in(4) && size_ != Size::tiny) text += fmt::format("  delay {} ms\n", 0.5 * below(7));
     declare(group);
   }
@@ -302,7 +306,9 @@ class RandomModel {
     if (margin.size() > 2) text += one_of({"  repeat 2:\n", "  repeat 3 until chance(0.2):\n"});
     for (int k = 0, count = 1 + below(2); k < count; ++k) {
       text += fmt::format("{}run {} ms", margin,
-                          one_of({"1", "2.5", "5", "19", "(20 + tanh(task.a)) * 1", "37.3", "70"}));
+                          size_ == Size::large ? one_of({"1", "2.5", "5"})
+                                               : one_of({"1", "2.5", "5", "19",
+                                                         "(20 + tanh(task.a)) * 1", "37.3", "70"}));
       text +=
           one_in(3) ? " until chance(0.02) or " + reduction(groups_[0], 0) + " > 0.999\n" : "\n";
       if (one_in(3)) add_block(groups_[below(groups_.size())], margin);
@@ -316,7 +322,7 @@ class RandomModel {
   }
 
   std::mt19937 random_;
- Size size_;
+  Size size_;
   std::deque<Group> groups_;
   std::vector<std::string> lets_;
   int populations_ = 0;

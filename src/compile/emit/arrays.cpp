@@ -12,21 +12,30 @@ const char* type_of(const Buffer& buffer) {
 }
 
 std::string in_memory(const Writer& writer, const Buffer& buffer, const char* base = "memory") {
+  if (buffer.grows() && writer.layout.place_of(buffer) < writer.placement.extents_on_chip)
+    return fmt::format("in_memory(memory + offsets()[{}])", writer.layout.place_of(buffer));
   return fmt::format("in_memory({} + {})", base, offset_in_memory(writer.layout, buffer));
 }
 
 std::string typed(const Buffer& buffer, const std::string& start, bool is_const = false) {
   if (buffer.type == Buffer::Type::floats) return start;
-  return fmt::format("reinterpret_cast<{}{}*>({})", is_const ? "const " : "", type_of(buffer), start);
+  return fmt::format("reinterpret_cast<{}{}*>({})", is_const ? "const " : "", type_of(buffer),
+                     start);
 }
 
 std::string start_of(const Writer& writer, const PlacedArray& array) {
   if (array.home == Home::lane) return array.buffer.name + "_own";
   if (array.home == Home::chip) {
-    const int share = array.population == none ? 0 : writer.plan.share(array.population);
-    return typed(array.buffer, fmt::format("shared_memory() + ({} - block() * {})", array.chip_offset, share));
+    const int share = array.population == none || writer.plan.team.blocks == 1
+                          ? 0
+                          : writer.plan.share(array.population);
+    return typed(array.buffer,
+                 fmt::format(fmt::runtime(share == 0 ? "shared_memory() + {}"
+                                                     : "shared_memory() + ({} - block() * {})"),
+                             array.chip_offset, share));
   }
-  std::string start = in_memory(writer, array.buffer, array.home == Home::common ? "common" : "memory");
+  std::string start =
+      in_memory(writer, array.buffer, array.home == Home::common ? "common" : "memory");
   if (array.for_each_block) start += fmt::format(" + block() * {}", array.buffer.size);
   return typed(array.buffer, start, array.home == Home::common);
 }
@@ -39,8 +48,9 @@ void write_wiring(Writer& writer, int group) {
     starts.push_back(buffer ? typed(*buffer, in_memory(writer, *buffer)) : "nullptr");
     if (buffer) types[static_cast<Wiring>(k)] = type_of(*buffer);
   }
-  writer.code.open("SPIKEVOTE_MATH Sparse<{}, {}, {}> {} const", types.at(Wiring::pre), types.at(Wiring::post),
-                   writer.plan.shape.lengths[group].parts, writer.sparse(group));
+  writer.code.open("SPIKEVOTE_MATH Sparse<{}, {}, {}> {} const", types.at(Wiring::pre),
+                   types.at(Wiring::post), writer.plan.shape.lengths[group].parts,
+                   writer.sparse(group));
   writer.code.line("return {{{}}};", fmt::join(starts, ", "));
   writer.code.close();
 }
@@ -66,6 +76,11 @@ void write_arrays(Writer& writer) {
   code.line("SPIKEVOTE_MATH int block() const {{ return blocks == 1 ? 0 : own_block; }}");
   code.line("SPIKEVOTE_MATH const float* fixed() const {{ return {}; }}",
             placement.fixed_on_chip ? "shared_memory()" : "in_memory(parameters)");
+  if (placement.extents_on_chip > 0)
+    code.line(
+        "SPIKEVOTE_MATH Wide* offsets() const {{ return reinterpret_cast<Wide*>(shared_memory() + "
+        "{}); }}",
+        placement.extents_offset());
   for (const auto& [name, array] : placement.arrays) {
     if (array.home != Home::registers && array.home != Home::flags)
       code.line("SPIKEVOTE_MATH auto {}() const {{ return {}; }}", name, start_of(writer, array));
@@ -77,7 +92,9 @@ void write_arrays(Writer& writer) {
 
   for (const auto& [group, deferral] : writer.plan.deferrals) {
     code.line("template <bool Listed>");
-    code.open("SPIKEVOTE_RARE void catch_up_{}(Arrays arrays, int recorded, const int* list, bool skips)", writer.group_name(group));
+    code.open(
+        "SPIKEVOTE_RARE void catch_up_{}(Arrays arrays, int recorded, const int* list, bool skips)",
+        writer.group_name(group));
     code.line("arrays.replay_{}<Listed>(recorded, list, skips);", writer.group_name(group));
     code.close();
     code.line("");

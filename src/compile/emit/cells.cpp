@@ -9,8 +9,13 @@ namespace {
 class CellLoop {
  public:
   CellLoop(Writer& writer, const Loop& loop)
-      : writer_(writer), code_(writer.code), plan_(writer.plan), loop_(loop), statements_(loop.statements()),
-        values_(writer), registers_(writer, loop.group, statements_) {}
+      : writer_(writer),
+        code_(writer.code),
+        plan_(writer.plan),
+        loop_(loop),
+        statements_(loop.statements()),
+        values_(writer),
+        registers_(writer, loop.group, statements_) {}
 
   void write() {
     values_.population = loop_.group;
@@ -18,8 +23,9 @@ class CellLoop {
       values_.hoist(roots_of(statements_), on::moment);
     writer_.open_cells(loop_.group);
     registers_.load(values_);
-    for_each_guarded(writer_, values_, statements_,
-                     [&](std::size_t k, const std::string& guard) { write_line(loop_.lines[k], guard); });
+    for_each_guarded(writer_, values_, statements_, [&](std::size_t k, const std::string& guard) {
+      write_line(loop_.lines[k], guard);
+    });
     registers_.store(values_);
     code_.close(");");
   }
@@ -33,14 +39,17 @@ class CellLoop {
     if (statement.kind == Kind::gather) return dense_gather(line);
     if (statement.kind == Kind::read_ring) return read_ring(statement);
     if (statement.kind != Kind::assign) return write_ring(statement);
-    write_assignment(writer_, values_, statement, [&](int variable) { return registers_.name(variable); }, guard);
+    write_assignment(
+        writer_, values_, statement, [&](int variable) { return registers_.name(variable); },
+        guard);
   }
 
   void mark(int list) {
     const EventList& events = plan_.schedule.lists[list];
     const std::string has_event = writer_.fresh_name();
     const std::string condition = Expressions(values_).truth(events.condition);
-    code_.line("const auto {} = both(below(i, {}), {});", has_event, plan_.cells(loop_.group), condition);
+    code_.line("const auto {} = both(below(i, {}), {});", has_event, plan_.cells(loop_.group),
+               condition);
     code_.line("mark({}, i, {});", writer_.marks(list), has_event);
     for (const int variable : events.prefetched)
       code_.line("if ({}) prefetch({}, {});", has_event, writer_.row(variable, "i"),
@@ -48,13 +57,15 @@ class CellLoop {
   }
 
   [[nodiscard]] std::string row_of(int ring, const Statement& statement) const {
-    return writer_.row(ring, fmt::format("index_of({})", Expressions(values_).number(statement.count)));
+    return writer_.row(ring,
+                       fmt::format("index_of({})", Expressions(values_).number(statement.count)));
   }
 
   void read_ring(const Statement& statement) {
     const std::string row = row_of(statement.ring, statement);
-    code_.line(fmt::runtime(writer_.layout.holds_bits(statement.ring) ? "set({}, number(is_marked({}, i)));"
-                                                                      : "set({}, at({}, i));"),
+    code_.line(fmt::runtime(writer_.layout.holds_bits(statement.ring)
+                                ? "set({}, number(is_marked({}, i)));"
+                                : "set({}, at({}, i));"),
                registers_.name(statement.sets[0].variable), row);
   }
 
@@ -63,12 +74,15 @@ class CellLoop {
     const bool is_bit = writer_.layout.holds_bits(ring);
     const char* store = is_bit ? "store_bits" : "store";
     Expressions values = values_;
-    const std::string text = is_bit ? values.truth(value) : values.number(value);
+    const std::string text = is_bit ? fmt::format("both(below(i, {}), {})",
+                                                  plan_.cells(loop_.group), values.truth(value))
+                                    : values.number(value);
     if (statement.kind == Kind::write_ring)
       return code_.line("{}({}, i, {});", store, row_of(ring, statement), text);
     code_.line("for (Wide row = 0; row + {0} <= {1}; row += {0}) {2}({3} + row, i, {4});",
                writer_.layout.row_size(plan_.program, ring),
-               size_in_memory(writer_.layout, writer_.placement.of({ring}).buffer), store, writer_.array(ring), text);
+               size_in_memory(writer_.layout, writer_.placement.of({ring}).buffer), store,
+               writer_.array(ring), text);
   }
 
   void dense_gather(const Loop::Line& line) {
@@ -78,13 +92,15 @@ class CellLoop {
     Expressions values = values_;
     values.hoist(statement.roots(), on::moment | on::cell);
     if (line.events != none) {
-      code_.open("set({}, fold_events<{}>({}, [&](int pre)", result, fold, writer_.event_list(line.events));
+      code_.open("set({}, fold_events<{}>({}, [&](int pre)", result, fold,
+                 writer_.event_list(line.events));
       code_.line("return {};", values.term_of(statement));
       return code_.close("));");
     }
     code_.line("set({}, {}::identity());", result, fold);
     code_.line("SPIKEVOTE_UNROLL");
-    code_.open("for (int pre = 0; pre < {}; ++pre)", plan_.cells(plan_.program.groups[statement.group].from));
+    code_.open("for (int pre = 0; pre < {}; ++pre)",
+               plan_.cells(plan_.program.groups[statement.group].from));
     const std::string term = values.term_of(statement);
     code_.line("set({0}, {1}::pair({0}, {2}));", result, fold, term);
     code_.close();
@@ -109,27 +125,43 @@ void write_shared(Writer& writer, const Loop& loop) {
     Expressions values(writer);
     if (statement.kind == Statement::Kind::write_ring) {
       const std::string value = values.number(statement.sets[0].value);
-      writer.code.line("if (thread() == 0) {}[index_of({})] = {};", writer.array(statement.sets[0].variable),
-                       values.number(statement.count), value);
+      writer.code.line("if (thread() == 0) {}[index_of({})] = {};",
+                       writer.array(statement.sets[0].variable), values.number(statement.count),
+                       value);
       continue;
     }
-    for_each_guarded(writer, values, {&statement, 1}, [&](std::size_t /*k*/, const std::string& guard) {
-      write_assignment(writer, values, statement, [&](int variable) { return writer.scalar(variable); }, guard);
-    });
+    for_each_guarded(writer, values, {&statement, 1},
+                     [&](std::size_t /*k*/, const std::string& guard) {
+                       write_assignment(
+                           writer, values, statement,
+                           [&](int variable) { return writer.scalar(variable); }, guard);
+                     });
   }
 }
 
 void write_list(Writer& writer, const Loop& loop) {
   const Plan& plan = writer.plan;
   const int words = divide_up(plan.cells(loop.group), 32);
-  const std::string arguments = fmt::format("{}, {}, {}", writer.array({loop.events, Resource::Kind::list}),
-                                            writer.marks(loop.events), loop.events % plan.team.warps());
-  if (const auto overflow = writer.placement.overflows.find(loop.events); overflow != writer.placement.overflows.end()) {
-    writer.code.line("list_marked<{}, {}>({}, {}());", words, Placement::near_events, arguments, overflow->second);
+  std::string marks;
+  if (loop.lines.empty()) {
+    marks = writer.marks(loop.events);
+  } else {
+    const Node& past = plan.program.graph[loop.first().condition];
+    marks = writer.row(past.id,
+                       fmt::format("index_of({})", Expressions(writer).number(past.operands[0])));
+  }
+  const std::string arguments =
+      fmt::format("{}, {}, {}", writer.array({loop.events, Resource::Kind::list}), marks,
+                  loop.events % plan.team.warps());
+  if (const auto overflow = writer.placement.overflows.find(loop.events);
+      overflow != writer.placement.overflows.end()) {
+    writer.code.line("list_marked<{}, {}>({}, {}());", words, Placement::near_events, arguments,
+                     overflow->second);
   } else {
     writer.code.line("list_marked<{}>({});", words, arguments);
   }
-  if (plan.team.blocks > 1) writer.code.line("marks_in_use_{} ^= {};", loop.events, plan.stride(loop.group) / 32);
+  if (plan.team.blocks > 1 && loop.lines.empty())
+    writer.code.line("marks_in_use_{} ^= {};", loop.events, words_for(plan.stride(loop.group)));
 }
 
 }  // namespace spikevote::compile

@@ -15,9 +15,10 @@ void write_barrier(Writer& writer, const Loop& loop) { write_meeting(writer.code
 void write_catch_up(Writer& writer, const Loop& loop) {
   const Deferral& deferral = writer.plan.deferrals.at(loop.group);
   const bool listed = loop.events != none;
-  const std::string arguments = fmt::format(
-      "index_of({}), {}, {}", writer.scalar(deferral.recorded), listed ? writer.event_list(loop.events) : "nullptr",
-      deferral.settled == none ? "true" : writer.scalar(deferral.settled) + " != 0");
+  const std::string arguments =
+      fmt::format("index_of({}), {}, {}", writer.scalar(deferral.recorded),
+                  listed ? writer.event_list(loop.events) : "nullptr",
+                  deferral.settled == none ? "true" : writer.scalar(deferral.settled) + " != 0");
   const bool is_inline = listed && writer.plan.shape.target.gpu;
   writer.code.line(fmt::runtime(is_inline ? "replay_{}<{}>({});" : "catch_up_{}<{}>(*this, {});"),
                    writer.group_name(loop.group), listed, arguments);
@@ -26,7 +27,7 @@ void write_catch_up(Writer& writer, const Loop& loop) {
 void write_branch(Writer& writer, const Loop& loop) {
   const std::string condition = Expressions(writer).truth(loop.first().condition);
   writer.code.line("// line {}", writer.line_of(loop.first()));
-  writer.code.open("if ({})", condition);
+  writer.code.open("if (any({}))", condition);
   write_loops(writer, loop.body);
   writer.code.close();
   if (loop.otherwise.empty()) return;
@@ -37,7 +38,8 @@ void write_branch(Writer& writer, const Loop& loop) {
 
 void write_stop(Writer& writer, const Statement& stop) {
   const std::string code = Expressions(writer).number(stop.condition);
-  writer.code.line("if (const auto code = {}; seat.fails(code)) return fault({}, only(code));", code, stop.check);
+  writer.code.line("if (const auto code = {}; seat.fails(code)) return fault({}, only(code));",
+                   code, stop.check);
 }
 
 void write_run_or_repeat(Writer& writer, const Loop& loop) {
@@ -46,14 +48,16 @@ void write_run_or_repeat(Writer& writer, const Loop& loop) {
   const bool runs = statement.kind == Statement::Kind::run;
   const std::string times = writer.fresh_name();
   const std::string count = Expressions(writer).number(statement.count);
-  code.line("const float {} = {};  // line {}", times, count, writer.line_of(statement));
-  code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times, language::most::trial_steps, statement.check);
+  code.line("const float {} = only({});  // line {}", times, count, writer.line_of(statement));
+  code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
+            language::most::trial_steps, statement.check);
   code.line("SPIKEVOTE_AS_WRITTEN");
   code.open("for (int left = index_of({}); left > 0; --left)", times);
   write_loops(writer, loop.otherwise);
-  if (statement.condition != none) code.line("if ({}) break;", Expressions(writer).truth(statement.condition));
-  code.line("if ({} == {}) return fault({}, infinity());", runs ? "steps" : "passes", language::most::trial_steps,
-            statement.check);
+  if (statement.condition != none)
+    code.line("if (any({})) break;", Expressions(writer).truth(statement.condition));
+  code.line("if ({} == {}) return fault({}, infinity());", runs ? "steps" : "passes",
+            language::most::trial_steps, statement.check);
   if (runs) {
     write_meeting(code, loop.scope);
     code.line("step();");
@@ -69,7 +73,8 @@ void write_run_or_repeat(Writer& writer, const Loop& loop) {
 
 void write_control(Writer& writer, const Loop& loop) {
   if (loop.first().is_loop()) return write_run_or_repeat(writer, loop);
-  loop.first().kind == Statement::Kind::branch ? write_branch(writer, loop) : write_stop(writer, loop.first());
+  loop.first().kind == Statement::Kind::branch ? write_branch(writer, loop)
+                                               : write_stop(writer, loop.first());
 }
 
 }  // namespace
@@ -77,9 +82,9 @@ void write_control(Writer& writer, const Loop& loop) {
 void write_loops(Writer& writer, const Loops& loops) {
   using enum Loop::Kind;
   static const std::map<Loop::Kind, void (*)(Writer&, const Loop&)> printers{
-      {shared, write_shared}, {cells, write_cells}, {list, write_list}, {synapses, write_synapses},
-      {gather, write_gather}, {catch_up, write_catch_up}, {connect, write_connect},
-      {control, write_control}, {barrier, write_barrier}};
+      {shared, write_shared},     {cells, write_cells},     {list, write_list},
+      {synapses, write_synapses}, {gather, write_gather},   {catch_up, write_catch_up},
+      {connect, write_connect},   {control, write_control}, {barrier, write_barrier}};
   for (const Loop& loop : loops) printers.at(loop.kind)(writer, loop);
 }
 

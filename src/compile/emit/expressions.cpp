@@ -92,7 +92,8 @@ std::string Expressions::term_of(const Statement& gather) {
   prepare(gather.roots());
   std::string term = number(gather.sets[0].value);
   if (gather.condition == none) return term;
-  return fmt::format("select({}, {}, {}::identity())", truth(gather.condition), term, fold_name(gather.fold));
+  return fmt::format("select({}, {}, {}::identity())", truth(gather.condition), term,
+                     fold_name(gather.fold));
 }
 
 std::string Expressions::synapse_place(int variable) const {
@@ -103,15 +104,17 @@ std::string Expressions::synapse_place(int variable) const {
   if (!synapse.empty()) return fmt::format("{}, {}", start, synapse);
   const bool by_word = writer_.plan.shape.target.gpu && !writer_.plan.team.is_lane() &&
                        writer_.fits_an_int(group) && !writer_.layout.holds_bits(variable);
-  return by_word ? fmt::format("{}, word_of({} + {})", start, writer_.row_offset(variable, pre), cell)
-                 : fmt::format("{}, {}", writer_.row(variable, pre), cell);
+  return by_word
+             ? fmt::format("{}, word_of({} + {})", start, writer_.row_offset(variable, pre), cell)
+             : fmt::format("{}, {}", writer_.row(variable, pre), cell);
 }
 
 std::string Expressions::cell_place(NodeId id) {
   const Node& node = graph_[id];
   std::string start = writer_.array(node.id);
   if (writer_.plan.history_rows.contains(node.id)) start = writer_.row(node.id, "turn");
-  if (node.op == Op::past) start = writer_.row(node.id, fmt::format("index_of({})", number(node.operands[0])));
+  if (node.op == Op::past)
+    start = writer_.row(node.id, fmt::format("index_of({})", number(node.operands[0])));
   return fmt::format("{}, {}", start, node.members() == on::pre ? pre : cell);
 }
 
@@ -127,11 +130,21 @@ Expressions::Text Expressions::load(NodeId id) {
           is_bit};
 }
 
-/// The last argument of draw(), if there is one.
-std::string Expressions::kept_words(const Node& draw) const {
-  const std::pair key(draw.id, population);
-  if (draw.members() != on::cell || !writer_.placement.kept_words.contains(key)) return "";
-  return fmt::format(", &{}[slot]", Writer::kept_words(key));
+std::string Expressions::draw(const Node& node) {
+  const std::pair key(node.id, population);
+  const bool is_kept = node.members() == on::cell && writer_.placement.kept_words.contains(key);
+  const auto& inputs = node.operands;
+  return fmt::format("draw(stream, {:#x}U, {}, {}, {}, {}{})", static_cast<unsigned>(node.id),
+                     word(inputs[0]), word(inputs[1]), word(inputs[2]), word(inputs[3]),
+                     is_kept ? fmt::format(", &{}[slot]", Writer::kept_words(key)) : "");
+}
+
+Expressions::Text Expressions::chance(const Node& node) {
+  const std::pair key(node.id, population);
+  const bool is_kept = node.members() == on::cell && writer_.placement.kept_bytes.contains(key);
+  return {fmt::format("chance({}, {}{})", draw(node), number(node.operands[4]),
+                      is_kept ? fmt::format(", {}[slot]", Writer::kept_words(key)) : ""),
+          true};
 }
 
 Expressions::Text Expressions::read(NodeId id) {
@@ -141,12 +154,6 @@ Expressions::Text Expressions::read(NodeId id) {
     const int cells = writer_.plan.cells(writer_.plan.program.variables[node.id].group);
     return fmt::format("{}, {}", writer_.array(node.id), cells);
   };
-  const auto draw = [&] {
-    const auto& inputs = node.operands;
-    return fmt::format("draw(stream, {:#x}U, {}, {}, {}, {}{})", static_cast<unsigned>(node.id),
-                       word(inputs[0]), word(inputs[1]), word(inputs[2]), word(inputs[3]),
-                       kept_words(node));
-};
   // clang-format off
   switch (node.op) {
     case Op::trial_number: return {"trial_number"};
@@ -157,10 +164,10 @@ Expressions::Text Expressions::read(NodeId id) {
     case Op::element:      return {fmt::format("element({}, {})", whole(), number(a))};
     case Op::entry:        return {fmt::format("entry(tables[{}], {}, {})", node.id, number(a), number(b))};
     case Op::total:        return {fmt::format("total<{}>({})", fold_name(node.fold), whole())};
-    case Op::uniform:      return {fmt::format("uniform({})", draw())};
-    case Op::normal:       return {fmt::format("normal({})", draw())};
-    case Op::chance:       return {fmt::format("chance({}, {})", draw(), number(node.operands[4])), true};
-    case Op::poisson:      return {fmt::format("poisson({}, {})", draw(), number(node.operands[4]))};
+    case Op::uniform:      return {fmt::format("uniform({})", draw(node))};
+    case Op::normal:       return {fmt::format("normal({})", draw(node))};
+    case Op::chance:       return chance(node);
+    case Op::poisson:      return {fmt::format("poisson({}, {})", draw(node), number(node.operands[4]))};
     case Op::frozen:       return {fmt::format("frozen(frozen_stream, {}, {}, {})", number(a), number(b), number(c))};
     default:               return load(id);
   }

@@ -25,11 +25,14 @@ class Expressions {
   /// An array and an index, as the arguments of at() and store().
   [[nodiscard]] std::string synapse_place(int variable) const;
 
-/// Likewise for a load or a ring's past, of a cell.
-[[nodiscard]] std::string cell_place(NodeId id);
+  /// Likewise for a load or a ring's past, of a cell.
+  [[nodiscard]] std::string cell_place(NodeId id);
 
-/// A reduction's term, or its fold's identity where its condition fails.
-[[nodiscard]] std::string term_of(const Statement& gather);
+  /// The random numbers of a node that draws them.
+  [[nodiscard]] std::string draw(const Node& node);
+
+  /// A reduction's term, or its fold's identity where its condition fails.
+  [[nodiscard]] std::string term_of(const Statement& gather);
 
   // The names of the member's indices.
   std::string pre = "pre";
@@ -53,8 +56,8 @@ class Expressions {
   std::string word(NodeId id);
   Text compose(NodeId id);
   Text read(NodeId id);
- Text load(NodeId id);
- [[nodiscard]] std::string kept_words(const Node& draw) const;
+  Text load(NodeId id);
+  Text chance(const Node& node);
   Text logical(const Node& node);
   Text exact(NodeId root);
   Text propagator(const Node& entry);

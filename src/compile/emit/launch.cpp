@@ -8,19 +8,31 @@ namespace {
 class LaunchWriter {
  public:
   explicit LaunchWriter(Writer& writer)
-      : writer_(writer), code_(writer.code), plan_(writer.plan), program_(writer.plan.program),
-        layout_(writer.layout), placement_(writer.placement) {}
+      : writer_(writer),
+        code_(writer.code),
+        plan_(writer.plan),
+        program_(writer.plan.program),
+        layout_(writer.layout),
+        placement_(writer.placement) {}
 
   void write() {
     code_.open("SPIKEVOTE_MATH void run()");
     code_.line("const generated::Launch& launch = seat.launch;");
     code_.line("frozen_stream = stream_of(launch.seed, seat.run(), Occasion::frozen);");
     if (placement_.fixed_on_chip)
-      code_.line("for (int k = thread(); k < {}; k += threads) shared_memory()[k] = parameters[k];", placement_.fixed_slots.size());
+      code_.line("for (int k = thread(); k < {}; k += threads) shared_memory()[k] = parameters[k];",
+                 placement_.fixed_slots.size());
+    if (placement_.extents_on_chip > 0) {
+      code_.line("for (int k = thread(); k < {}; k += threads) offsets()[k] = extents[k].offset;",
+                 placement_.extents_on_chip);
+      code_.line("barrier();");
+    }
     transfer(true, [&](int variable, bool /*is_written*/) { return plan_.is_kept(variable); });
     plan_.purpose == Purpose::make ? making() : trials();
     if (!discards(plan_.purpose))
-      transfer(false, [&](int variable, bool is_written) { return is_written && plan_.is_kept(variable); });
+      transfer(false, [&](int variable, bool is_written) {
+        return is_written && plan_.is_kept(variable);
+      });
     code_.line("seat.leave();");
     code_.close();
   }
@@ -29,13 +41,14 @@ class LaunchWriter {
   /// Between the network's memory and the team's copies, for the variables that are chosen.
   void transfer(bool inwards, const std::function<bool(int variable, bool is_written)>& is_chosen) {
     for (const auto& [name, array] : placement_.arrays) {
-      if (array.is_copy() && array.variable != none && is_chosen(array.variable, array.access.write != Scope::nobody))
+      if (array.is_copy() && array.variable != none &&
+          is_chosen(array.variable, array.access.write != Scope::nobody))
         transfer(inwards, array);
     }
     for (const auto& [variable, is_written] : placement_.scalars) {
       if (!is_chosen(variable, is_written)) continue;
-      code_.line(fmt::runtime(inwards ? "{0} = seat.fetch({1});" : "seat.put({1}, {0});"), writer_.scalar(variable),
-                 layout_.place_of(layout_.buffer_of(program_, variable)));
+      code_.line(fmt::runtime(inwards ? "{0} = seat.fetch({1});" : "seat.put({1}, {0});"),
+                 writer_.scalar(variable), layout_.place_of(layout_.buffer_of(program_, variable)));
     }
   }
 
@@ -44,7 +57,8 @@ class LaunchWriter {
     if (array.home == Home::registers || array.home == Home::flags) {
       const std::string stored = fmt::format("memory[{} + i]", offset);
       writer_.open_cells(array.population);
-      code_.line("{}", inwards ? writer_.own_store(array, stored) : stored + " = " + writer_.own_value(array) + ";");
+      code_.line("{}", inwards ? writer_.own_store(array, stored)
+                               : stored + " = " + writer_.own_value(array) + ";");
       return code_.close(");");
     }
     const std::size_t size = array.buffer.size / plan_.team.blocks;
@@ -67,26 +81,32 @@ class LaunchWriter {
     for (const auto& [group, deferral] : plan_.deferrals) {
       if (program_.groups[group].sparse) continue;
       const PlacedArray& stamps = placement_.of({group, Resource::Kind::stamps});
-      code_.line("for (Wide k = thread(); k < {}; k += threads) {}()[k] = 0;", stamps.buffer.size, stamps.buffer.name);
+      code_.line("for (Wide k = thread(); k < {}; k += threads) {}()[k] = 0;", stamps.buffer.size,
+                 stamps.buffer.name);
     }
     code_.line("seat.meet();");
     write_loops(writer_, plan_.schedule.prologue);
 
     code_.open("for (trial_index = 0; trial_index < launch.trials; ++trial_index)");
-    code_.line("stream = stream_of(launch.seed, seat.run(), Occasion::{}, launch.first_trial + trial_index);",
-               learns(plan_.purpose) ? "learning" : "test");
+    code_.line(
+        "stream = stream_of(launch.seed, seat.run(), Occasion::{}, launch.first_trial + "
+        "trial_index);",
+        learns(plan_.purpose) ? "learning" : "test");
     code_.line("trial_number = static_cast<float>(launch.first_number + trial_index);");
     code_.line("steps = passes = 0;");
     for (const auto& [key, slots] : placement_.kept_words) {
       code_.line("SPIKEVOTE_UNROLL_BY({})", slots);
-      code_.line("for (int slot = 0; slot < {}; ++slot) {}[slot].steps = ~0U;", slots, Writer::kept_words(key));
+      code_.line("for (int slot = 0; slot < {}; ++slot) {}[slot].steps = ~0U;", slots,
+                 Writer::kept_words(key));
     }
     code_.line("const bool finished = trial();");
     code_.line("seat.count(steps);");
     code_.open("if (finished)");
     for (int k = 0; const language::Result& result : program_.results)
-      code_.line("seat.note(trial_index, {}, {}, {});", k++, writer_.scalar(result.value), writer_.scalar(result.counts));
-    if (!plan_.probed.empty() && !discards(plan_.purpose)) code_.line("if (launch.picks != nullptr) probe(trial_index);");
+      code_.line("seat.note(trial_index, {}, {}, {});", k++, writer_.scalar(result.value),
+                 writer_.scalar(result.counts));
+    if (!plan_.probed.empty() && !discards(plan_.purpose))
+      code_.line("if (launch.picks != nullptr) probe(trial_index);");
     code_.close();
     code_.line("if (!finished) seat.meet();");
     if (discards(plan_.purpose)) undo_trial();
@@ -118,7 +138,8 @@ class LaunchWriter {
     for (int variable = 0; variable < plan_.model_variables; ++variable) {
       const Variable& own = program_.variables[variable];
       if (own.kind == Variable::Kind::state && own.is_declared())
-        code_.line("is_settled = is_settled || seat.check({}, {{{}}});", variable, rectangle_of(variable));
+        code_.line("is_settled = is_settled || seat.check({}, {{{}}});", variable,
+                   rectangle_of(variable));
     }
   }
 
@@ -127,13 +148,17 @@ class LaunchWriter {
     const Group& own = program_.groups[group];
     const std::string offset = offset_in_memory(layout_, layout_.buffer_of(program_, variable));
     if (layout_.fields(group) > 1)
-      return fmt::format("{} + {}, {}, {}, 1", offset, layout_.field_of(variable), writer_.count_of(group), layout_.fields(group));
+      return fmt::format("{} + {}, {}, {}, 1", offset, layout_.field_of(variable),
+                         writer_.count_of(group), layout_.fields(group));
     if (own.sparse) return fmt::format("{}, 1, 0, {}", offset, writer_.count_of(group));
-    if (own.kind != Group::Kind::synapses) return fmt::format("{}, 1, 0, {}", offset, plan_.cells(group));
-    std::string matrix = fmt::format("{}, {}, {}, {}", offset, plan_.cells(own.from), plan_.stride(group), plan_.cells(own.to));
+    if (own.kind != Group::Kind::synapses)
+      return fmt::format("{}, 1, 0, {}", offset, plan_.cells(group));
+    std::string matrix = fmt::format("{}, {}, {}, {}", offset, plan_.cells(own.from),
+                                     plan_.stride(group), plan_.cells(own.to));
     const int mask = layout_.mask_of(group);
     if (mask == none) return matrix;
-    return fmt::format("{}, {}, {}", matrix, layout_.place_of(layout_.buffer_of(program_, mask)), layout_.row_size(program_, mask));
+    return fmt::format("{}, {}, {}", matrix, layout_.place_of(layout_.buffer_of(program_, mask)),
+                       layout_.row_size(program_, mask));
   }
 
   Writer& writer_;

@@ -1,6 +1,6 @@
 // Puts the pieces of a plan's code together. `spikevote check --source` prints the result.
 
-#include "compile/emit/writer.hpp"
+#include "compile/emit/expressions.hpp"
 #include "compile/jit/runtime.hpp"
 
 namespace spikevote::compile {
@@ -16,15 +16,31 @@ void write_members(Writer& writer) {
   code.line("int steps = 0;");
   code.line("int passes = 0;");
   code.line("float trial_number = 0;");
-  for (const auto& [variable, is_written] : writer.placement.scalars) code.line("Real {}{{}};", writer.scalar(variable));
-  for (const auto& [key, slots] : writer.placement.kept_words) code.line("Kept<Bits> {}[{}];", Writer::kept_words(key), slots);
+  for (const auto& [variable, is_written] : writer.placement.scalars)
+    code.line("Real {}{{}};", writer.scalar(variable));
+  for (const auto& [key, slots] : writer.placement.kept_words)
+    code.line("Kept<Bits> {}[{}];", Writer::kept_words(key), slots);
+  for (const auto& [key, node] : writer.placement.kept_bytes)
+    code.line("Bits {}[{}];", Writer::kept_words(key), slots_of(plan, key.second));
   for (const auto& [name, array] : writer.placement.arrays) {
-    if (array.home == Home::registers) code.line("float {}[{}];", name, slots_of(plan, array.population));
+    if (array.home == Home::registers)
+      code.line("float {}[{}];", name, slots_of(plan, array.population));
     if (array.home == Home::flags) code.line("Flags {}{{}};", name);
   }
   for (std::size_t list = 0; list < plan.schedule.lists.size() && plan.team.blocks > 1; ++list)
     code.line("int marks_in_use_{} = 0;", list);
   code.line("");
+}
+
+void renew_bytes(Writer& writer) {
+  for (const auto& [key, node] : writer.placement.kept_bytes) {
+    writer.code.open("if (steps % 4 == 0)");
+    writer.open_cells(key.second);
+    writer.code.line("{}[slot] = first_bytes({});", Writer::kept_words(key),
+                     Expressions(writer).draw(writer.plan.program.graph[node]));
+    writer.code.close(");");
+    writer.code.close();
+  }
 }
 
 void write_probe(Writer& writer) {
@@ -33,7 +49,8 @@ void write_probe(Writer& writer) {
   code.line("seat.meet();");
   for (int k = 0; const int variable : writer.plan.probed) {
     const bool shared = writer.plan.program.group_of(variable).kind == Group::Kind::shared;
-    code.line("if (block() == 0) pick(seat.launch, row, {}, {});", k++, shared ? writer.scalar(variable) : writer.array(variable));
+    code.line("if (block() == 0) pick(seat.launch, row, {}, {});", k++,
+              shared ? writer.scalar(variable) : writer.array(variable));
   }
   code.line("seat.meet();");
   code.close();
@@ -49,6 +66,7 @@ void write_network(Writer& writer) {
   code.close();
   if (!writer.plan.probed.empty()) write_probe(writer);
   code.open("{} void step()", writer.placement.inlines_step ? "SPIKEVOTE_MATH" : "SPIKEVOTE_RARE");
+  renew_bytes(writer);
   write_loops(writer, writer.plan.schedule.step);
   code.close();
   code.open("SPIKEVOTE_MATH bool trial()");
@@ -65,12 +83,16 @@ void open_entry(Writer& writer) {
   Code& code = writer.code;
   const Team& team = writer.plan.team;
   if (!writer.plan.shape.target.gpu) {
-    code.open("extern \"C\" [[gnu::visibility(\"default\")]] void {}(generated::Launch* own, int block)", entry_name);
+    code.open(
+        "extern \"C\" [[gnu::visibility(\"default\")]] void {}(generated::Launch* own, int block)",
+        entry_name);
     code.line("generated::Launch& launch = *own;");
     return code.line("const int rank = 0;");
   }
-  code.open("extern \"C\" __global__ void __launch_bounds__({}, {}) {}(generated::Launch* launches, int count, int first, int end)",
-            team.threads, writer.placement.blocks_at_once, entry_name);
+  code.open(
+      "extern \"C\" __global__ void __launch_bounds__({}, {}) {}(generated::Launch* launches, int "
+      "count, int first, int end)",
+      team.threads, writer.placement.blocks_at_once, entry_name);
   if (team.is_lane()) {
     code.line("const int team = first + blockIdx.x * blockDim.x + threadIdx.x;");
     code.line("if (team >= end) return;");
@@ -83,8 +105,8 @@ void open_entry(Writer& writer) {
   code.line("const int rank = team - launch.first_team;");
 }
 
-/// A lane's arrays are variables of their own, so that one which stays out of registers doesn't take
-/// the others with it.
+/// A lane's arrays are variables of their own, so that one which stays out of registers doesn't
+/// take the others with it.
 void write_entry(Writer& writer) {
   Code& code = writer.code;
   open_entry(writer);
@@ -95,7 +117,10 @@ void write_entry(Writer& writer) {
     own_arrays += ", " + name;
   }
   code.line("const Seat<{}> seat(launch, rank, block);", writer.plan.program.results.size());
-  code.line("Network{{{{seat.memory(), launch.common, launch.parameters, launch.tables, launch.extents, block{}}}, seat}}.run();", own_arrays);
+  code.line(
+      "Network{{{{seat.memory(), launch.common, launch.parameters, launch.tables, launch.extents, "
+      "block{}}}, seat}}.run();",
+      own_arrays);
   code.close();
 }
 

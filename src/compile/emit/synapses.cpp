@@ -12,8 +12,13 @@ namespace {
 class SynapseLoop {
  public:
   SynapseLoop(Writer& writer, const Loop& loop)
-      : writer_(writer), code_(writer.code), plan_(writer.plan), loop_(loop),
-        group_(writer.plan.program.groups[loop.group]), statements_(loop.statements()), values_(writer),
+      : writer_(writer),
+        code_(writer.code),
+        plan_(writer.plan),
+        loop_(loop),
+        group_(writer.plan.program.groups[loop.group]),
+        statements_(loop.statements()),
+        values_(writer),
         registers_(writer, loop.group, with_replay()) {
     if (group_.sparse) values_.synapse = "k";
     if (loop.replays) registers_.load_all_that_is_kept();
@@ -37,10 +42,13 @@ class SynapseLoop {
     for_each_guarded(writer_, values_, statements_, [&](std::size_t k, const std::string& guard) {
       const Statement& statement = statements_[k];
       if (statement.kind == Statement::Kind::assign)
-        return write_assignment(writer_, values_, statement, [&](int variable) { return registers_.name(variable); }, guard);
+        return write_assignment(
+            writer_, values_, statement, [&](int variable) { return registers_.name(variable); },
+            guard);
       const std::string term = Expressions(values_).term_of(statement);
-      code_.line("{0}[i] = {1}::pair({0}[i], {2});  // line {3}", writer_.array(statement.sets[0].variable),
-                 fold_name(statement.fold), term, writer_.line_of(statement));
+      code_.line("terms.values[{}] = {};  // line {}", sums_.size(), term,
+                 writer_.line_of(statement));
+      sums_.push_back(&statement);
     });
     registers_.store(values_);
   }
@@ -51,15 +59,20 @@ class SynapseLoop {
   }
 
   [[nodiscard]] std::string rows() const {
-    return loop_.events == none ? std::to_string(plan_.cells(group_.from)) : writer_.event_list(loop_.events) + "[0]";
+    return loop_.events == none ? std::to_string(plan_.cells(group_.from))
+                                : writer_.event_list(loop_.events) + "[0]";
   }
 
   void name_row(const std::string& row) {
     code_.line("const int pre = {};",
-               loop_.events == none ? row : fmt::format("event({}, {})", writer_.event_list(loop_.events), row));
+               loop_.events == none
+                   ? row
+                   : fmt::format("event({}, {})", writer_.event_list(loop_.events), row));
   }
 
-  [[nodiscard]] const char* counter() const { return writer_.fits_an_int(loop_.group) ? "int" : "long long"; }
+  [[nodiscard]] const char* counter() const {
+    return writer_.fits_an_int(loop_.group) ? "int" : "long long";
+  }
 
   void dense_rows() {
     code_.open("for (int row = block(); row < {}; row += blocks)", rows());
@@ -74,7 +87,8 @@ class SynapseLoop {
   /// A GPU's threads take the rows' synapses as one range.
   void dense_rows_flat() {
     const int stride = plan_.stride(loop_.group);
-    const bool is_plain = loop_.events == none && writer_.fits_an_int(loop_.group) && plan_.team.blocks == 1;
+    const bool is_plain =
+        loop_.events == none && writer_.fits_an_int(loop_.group) && plan_.team.blocks == 1;
     if (is_plain) {
       values_.synapse = "k";
       code_.open("for_each_index<{}>([&](int k)", plan_.cells(group_.from) * stride);
@@ -94,8 +108,10 @@ class SynapseLoop {
   void dense_columns() {
     const int rows = plan_.cells(group_.from);
     const std::string list = writer_.event_list(loop_.events);
-    code_.open("for ({0} k = block() * threads + thread(), end = static_cast<{0}>({1}[0]) * {2}; k < end; k += blocks * threads)",
-               counter(), list, rows);
+    code_.open(
+        "for ({0} k = block() * threads + thread(), end = static_cast<{0}>({1}[0]) * {2}; k < end; "
+        "k += blocks * threads)",
+        counter(), list, rows);
     code_.line("const int pre = k % {};", rows);
     code_.line("const int i = event({}, k / {});", list, rows);
     load_and_change();
@@ -106,7 +122,10 @@ class SynapseLoop {
     const std::string count = writer_.fresh_name();
     code_.line("const int {} = {};", count, writer_.count_of(loop_.group));
     if (plan_.shape.target.gpu) code_.line("SPIKEVOTE_UNROLL");
-    code_.open("for (Lanes k = first_lanes() + block() * lanes_stride; k < {}; k += blocks * lanes_stride)", count);
+    code_.open(
+        "for (Lanes k = first_lanes() + block() * lanes_stride; k < {}; k += blocks * "
+        "lanes_stride)",
+        count);
     code_.line("const auto pre = at({}.pre, k);", writer_.sparse(loop_.group));
     code_.line("const auto i = at({}.post, k);", writer_.sparse(loop_.group));
     registers_.load(values_);
@@ -125,7 +144,8 @@ class SynapseLoop {
     };
     for (const NodeId id : graph.schedule(roots_of(statements_))) {
       const Node& node = graph[id];
-      const bool is_array = (node.op == Op::load || node.op == Op::past) && !writer_.layout.holds_bits(node.id);
+      const bool is_array =
+          (node.op == Op::load || node.op == Op::past) && !writer_.layout.holds_bits(node.id);
       if (is_array && node.members() == on::pre) values_.bind(id, ahead(values_.cell_place(id)));
     }
     std::map<int, std::string> sources;
@@ -135,19 +155,34 @@ class SynapseLoop {
     const std::string stamp = loop_.replays ? ahead(writer_.stamp(loop_.group, "k")) : "";
 
     open_visit();
-    code_.line("[&](int pre, int k, auto read) {{ return Loaded<{}>{{{{{}}}}}; }},", places.size(), fmt::join(places, ", "));
+    code_.line("[&](int pre, int k, auto read) {{ return Loaded<{}>{{{{{}}}}}; }},", places.size(),
+               fmt::join(places, ", "));
     code_.open("[&](int pre, int i, int k, Loaded<{}> loaded)", places.size());
+    const auto sums = std::ranges::count(statements_, Statement::Kind::gather, &Statement::kind);
+    code_.line("Loaded<{}> terms{{}};", sums);
     registers_.load(values_, [&](int variable) { return sources.at(variable); });
     if (loop_.replays) catch_up(stamp);
     change();
+    code_.line("return terms;");
+    code_.close(",");
+    code_.open("[&](int i, Loaded<{}> terms)", sums);
+    for (std::size_t k = 0; k < sums_.size(); ++k)
+      code_.line("{0}[i] = {1}::pair({0}[i], terms.values[{2}]);",
+                 writer_.array(sums_[k]->sets[0].variable), fold_name(sums_[k]->fold), k);
     code_.close(");");
   }
 
   void open_visit() {
     const auto [first, size, depth, packs] = loop_.crew;
+    if (size == Crew::whole_block) {
+      return code_.line("visit_together<{}, {}>({}, {},", loop_.by_column, loop_.sums(),
+                        writer_.sparse(loop_.group), writer_.event_list(loop_.events));
+    }
     const std::string crew = fmt::format("Crew<{}, {}, {}>", first, size, depth);
-    const std::string arguments = fmt::format("{}, {}, block()", writer_.sparse(loop_.group), writer_.event_list(loop_.events));
-    if (loop_.by_column) return code_.line("visit_columns<{}>({}, {},", crew, arguments, plan_.share(group_.to));
+    const std::string arguments = fmt::format("{}, {}, block()", writer_.sparse(loop_.group),
+                                              writer_.event_list(loop_.events));
+    if (loop_.by_column)
+      return code_.line("visit_columns<{}>({}, {},", crew, arguments, plan_.share(group_.to));
     code_.line("visit_rows<{}, {}, {}>({},", crew, loop_.sums(), packs, arguments);
   }
 
@@ -170,6 +205,7 @@ class SynapseLoop {
   Statements statements_;
   Expressions values_;
   Registers registers_;
+  std::vector<const Statement*> sums_;  ///< Those whose terms have been written.
 };
 
 void fold_outgoing(Writer& writer, const Statement& gather) {
@@ -177,7 +213,8 @@ void fold_outgoing(Writer& writer, const Statement& gather) {
   const Group& group = writer.plan.program.groups[gather.group];
   const std::string fold = fold_name(gather.fold);
   Expressions values(writer);
-  code.open("for (int pre = block() * warps + warp(); pre < {}; pre += blocks * warps)", writer.plan.cells(group.from));
+  code.open("for (int pre = block() * warps + warp(); pre < {}; pre += blocks * warps)",
+            writer.plan.cells(group.from));
   values.hoist(gather.roots(), on::moment | on::pre);
   if (group.sparse) {
     values.synapse = "k";
@@ -186,8 +223,8 @@ void fold_outgoing(Writer& writer, const Statement& gather) {
     code.line("const Lanes k = rank + starts[0];");
     code.line("const auto i = at({}.post, k);", writer.sparse(gather.group));
   } else if (gather.mask != none) {
-    code.open("const Real result = fold_marked<{}>({}, {}, [&](Lanes i)", fold, writer.row(gather.mask, "pre"),
-              writer.plan.cells(group.to));
+    code.open("const Real result = fold_marked<{}>({}, {}, [&](Lanes i)", fold,
+              writer.row(gather.mask, "pre"), writer.plan.cells(group.to));
   } else {
     code.open("const Real result = fold<{}>({}, [&](Lanes i)", fold, writer.plan.cells(group.to));
   }
@@ -204,11 +241,14 @@ void fold_sparse_columns(Writer& writer, const Statement& gather) {
   const std::string fold = fold_name(gather.fold);
   Expressions values(writer);
   values.synapse = "k";
-  code.open("for (int i = block() * {0} + thread(); i < (block() + 1) * {0} && i < {1}; i += threads)",
-            writer.plan.share(population), writer.plan.cells(population));
+  code.open(
+      "for (int i = block() * {0} + thread(); i < (block() + 1) * {0} && i < {1}; i += threads)",
+      writer.plan.share(population), writer.plan.cells(population));
   code.line("float result = {}::identity();", fold);
   code.line("SPIKEVOTE_UNROLL");
-  code.open("for (int rank = {0}.column_starts[i], end = {0}.column_starts[i + 1]; rank < end; ++rank)", synapses);
+  code.open(
+      "for (int rank = {0}.column_starts[i], end = {0}.column_starts[i + 1]; rank < end; ++rank)",
+      synapses);
   code.line("const int k = {}.by_column[rank];", synapses);
   code.line("const int pre = {}.column_pre[rank];", synapses);
   code.line("result = {}::pair(result, {});", fold, values.term_of(gather));
@@ -222,7 +262,8 @@ void fold_sparse_columns(Writer& writer, const Statement& gather) {
 void write_synapses(Writer& writer, const Loop& loop) { SynapseLoop(writer, loop).write(); }
 
 void write_gather(Writer& writer, const Loop& loop) {
-  loop.first().outgoing ? fold_outgoing(writer, loop.first()) : fold_sparse_columns(writer, loop.first());
+  loop.first().outgoing ? fold_outgoing(writer, loop.first())
+                        : fold_sparse_columns(writer, loop.first());
 }
 
 void write_connect(Writer& writer, const Loop& loop) {
@@ -237,22 +278,25 @@ void write_connect(Writer& writer, const Loop& loop) {
   code.close(";");
   if (!group.sparse) {
     const int mask = loop.first().sets[0].variable;
-    code.line("connect_marks({}, {}, {}, {}, where);", writer.array(mask), writer.layout.row_size(plan.program, mask),
-              plan.cells(group.from), plan.cells(group.to));
+    code.line("connect_marks({}, {}, {}, {}, where);", writer.array(mask),
+              writer.layout.row_size(plan.program, mask), plan.cells(group.from),
+              plan.cells(group.to));
     return code.close();
   }
   // A row can often be ruled out at once.
   NodeId first = where;
   while (graph[first].op == Op::logical_and) first = graph[first].operands[0];
   code.open("const auto from = [&](int pre)");
-  code.line("return {};", graph[first].members() == on::pre ? Expressions(writer).truth(first) : "true");
+  code.line("return {};",
+            graph[first].members() == on::pre ? Expressions(writer).truth(first) : "true");
   code.close(";");
   const Buffer post = writer.layout.wiring(loop.group, Wiring::post).value_or(Buffer());
-  code.line("connect({}, {}, {}, {} * {}, seat.report({}) + {}, from, where);", writer.sparse(loop.group),
-            plan.cells(group.from), plan.cells(group.to), post.type == Buffer::Type::shorts ? 2 : 1,
-            size_in_memory(writer.layout, post), plan.program.groups.size(), loop.group);
-  code.line("cut_rows({}, {}, {}, {});", writer.sparse(loop.group), plan.cells(group.from), plan.shape.team.blocks,
-            plan.shape.share(group.to));
+  code.line("connect({}, {}, {}, {} * {}, seat.report({}) + {}, from, where);",
+            writer.sparse(loop.group), plan.cells(group.from), plan.cells(group.to),
+            post.type == Buffer::Type::shorts ? 2 : 1, size_in_memory(writer.layout, post),
+            plan.program.groups.size(), loop.group);
+  code.line("cut_rows({}, {}, {}, {});", writer.sparse(loop.group), plan.cells(group.from),
+            plan.shape.team.blocks, plan.shape.share(group.to));
   code.close();
 }
 

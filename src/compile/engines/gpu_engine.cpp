@@ -11,7 +11,8 @@
 namespace spikevote::compile {
 namespace {
 
-std::shared_ptr<const gpu::Kernel> kernel_for(const gpu::Device& device, const std::string& source, gpu::TeamShape shape) {
+std::shared_ptr<const gpu::Kernel> kernel_for(const gpu::Device& device, const std::string& source,
+                                              gpu::TeamShape shape) {
   std::shared_ptr<const gpu::Kernel> kernel;
   compile_for_gpu(source, device.architecture, [&](const std::string& code) {
     gpu::select_device(device.index);
@@ -41,7 +42,8 @@ class Gpu final : public Machine {
     const std::size_t bytes = strip.size * sizeof(float);
     const gpu::Rows on_host{host, bytes};
     const gpu::Rows on_device{strip.first, strip.pitch * sizeof(float)};
-    gpu::copy_rows(to_host ? on_host : on_device, to_host ? on_device : on_host, bytes, strip.count);
+    gpu::copy_rows(to_host ? on_host : on_device, to_host ? on_device : on_host, bytes,
+                   strip.count);
   }
 
   /// Tasks with the same code share a kernel, and the kernels run side by side.
@@ -53,19 +55,24 @@ class Gpu final : public Machine {
       if (task.routine->plan->team.blocks > 1) counters += task.launch.count;
     }
     const std::size_t bytes = tasks.size() * sizeof(generated::Launch);
-    const auto memory = allocate(bytes + counters * generated::meeting_stride * sizeof(generated::Word));
+    const auto memory =
+        allocate(bytes + counters * generated::meeting_stride * sizeof(generated::Word));
     auto* meetings = reinterpret_cast<generated::Word*>(memory.get() + bytes);
 
     std::vector<generated::Launch> launches;
     std::vector<gpu::Work> works;
     for (const auto& [kernel, own] : by_kernel) {
-      gpu::Work& work = works.emplace_back(gpu::Work{kernel, memory.get() + launches.size() * sizeof(generated::Launch), static_cast<int>(own.size())});
+      gpu::Work& work = works.emplace_back(
+          gpu::Work{kernel, memory.get() + launches.size() * sizeof(generated::Launch),
+                    static_cast<int>(own.size())});
       for (const Task* task : own) {
         generated::Launch& launch = launches.emplace_back(task->launch);
         launch.first_team = std::exchange(work.teams, work.teams + launch.count);
         launch.in_cluster = kernel->uses_clusters();
         if (task->routine->plan->team.blocks > 1)
-          launch.meetings = std::exchange(meetings, meetings + static_cast<std::ptrdiff_t>(launch.count) * generated::meeting_stride);
+          launch.meetings =
+              std::exchange(meetings, meetings + static_cast<std::ptrdiff_t>(launch.count) *
+                                                     generated::meeting_stride);
       }
     }
     gpu::copy_bytes(memory.get(), launches.data(), bytes);
@@ -81,7 +88,8 @@ class Gpu final : public Machine {
 };
 
 /// The workers of one device share their code.
-std::shared_ptr<const Modules> modules_for(const gpu::Device& device, Target target, Demand demand, Options options) {
+std::shared_ptr<const Modules> modules_for(const gpu::Device& device, Target target, Demand demand,
+                                           Options options) {
   static std::mutex mutex;
   static std::map<std::tuple<int, Target, Demand, Options>, std::weak_ptr<const Modules>> in_use;
   const std::scoped_lock lock(mutex);
@@ -90,15 +98,16 @@ std::shared_ptr<const Modules> modules_for(const gpu::Device& device, Target tar
 
   // An NVRTC that loads but can't compile shows now, while another back end can still be chosen.
   kernel_for(device, std::string("extern \"C\" __global__ void ") + entry_name + "() {}", {});
-  auto modules = std::make_shared<const Modules>(target, demand, options, [device, target](const Routine& routine) {
-    const Team& team = routine.plan->team;
-    return kernel_for(device, routine.whole_source(),
-                      {.threads = team.threads,
-                       .blocks = team.blocks,
-                       .is_lane = team.is_lane(),
-                       .may_cluster = team.blocks <= target.cluster,
-                       .shared_bytes = routine.placement->chip_floats * sizeof(float)});
-  });
+  auto modules = std::make_shared<const Modules>(
+      target, demand, options, [device, target](const Routine& routine) {
+        const Team& team = routine.plan->team;
+        return kernel_for(device, routine.whole_source(),
+                          {.threads = team.threads,
+                           .blocks = team.blocks,
+                           .is_lane = team.is_lane(),
+                           .may_cluster = team.blocks <= target.cluster,
+                           .shared_bytes = routine.placement->chip_floats * sizeof(float)});
+      });
   known = modules;
   return modules;
 }
@@ -111,12 +120,14 @@ class GpuEngine final : public CompiledEngine {
     device_ = *std::ranges::find(devices.usable, hardware.device, &gpu::Device::index);
     capacity_ = gpu::free_memory() / 10 * 8 / hardware.sharers;
     const std::size_t cap = hardware.shared_memory_cap;
-    const Target target{.gpu = true,
-                        .shared_bytes = cap == 0 ? device_.shared_bytes : std::min(cap, device_.shared_bytes),
-                        .cores = device_.multiprocessors,
-                        .cluster = device_.architecture >= 90 ? tune("CLUSTER", 16) : 0};
+    const Target target{
+        .gpu = true,
+        .shared_bytes = cap == 0 ? device_.shared_bytes : std::min(cap, device_.shared_bytes),
+        .cores = device_.multiprocessors,
+        .cluster = device_.architecture >= 90 ? 16 : 0};
     machine = std::make_unique<Gpu>(device_.index);
-    modules = modules_for(device_, target, {hardware.networks, hardware.runs, hardware.team}, options);
+    modules =
+        modules_for(device_, target, {hardware.networks, hardware.runs, hardware.team}, options);
   }
 
   [[nodiscard]] std::string backend() const override { return "cuda"; }
@@ -135,7 +146,8 @@ class GpuEngine final : public CompiledEngine {
 
 }  // namespace
 
-std::unique_ptr<language::ModelEngine> make_gpu_engine(const EngineOptions& hardware, Options options) {
+std::unique_ptr<language::ModelEngine> make_gpu_engine(const EngineOptions& hardware,
+                                                       Options options) {
   return std::make_unique<GpuEngine>(hardware, options);
 }
 

@@ -20,13 +20,16 @@ std::vector<int> variables_of(const std::vector<language::Probe>& probes) {
 
 /// All that a module depends on, besides its shape.
 std::string model_key(const language::ModelPoint& point) {
-  return fmt::format("{}{} {} {} {} {} {} ", point.program->digest, point.program->variant, variables_of(point.trial_probes),
-                     variables_of(point.step_probes), point.is_driven, point.runs_apart(), point.recording.steps_are_learning);
+  return fmt::format("{}{} {} {} {} {} {} ", point.program->digest, point.program->variant,
+                     variables_of(point.trial_probes), variables_of(point.step_probes),
+                     point.is_driven, point.runs_apart(), point.recording.steps_are_learning);
 }
 
 }  // namespace
 
-std::string Routine::whole_source() const { return runtime_source(plan->shape.target, plan->team) + source; }
+std::string Routine::whole_source() const {
+  return runtime_source(plan->shape.target, plan->team) + source;
+}
 
 std::vector<float> Routine::fixed_values(const language::Setting& setting) const {
   const Graph& graph = plan->program.graph;
@@ -36,7 +39,8 @@ std::vector<float> Routine::fixed_values(const language::Setting& setting) const
   for (const auto& [value, slot] : placement->fixed_slots) {
     if (value.part == FixedValue::Part::whole) continue;
     const auto bits = std::bit_cast<std::uint64_t>(setting.exact_value_of(graph, value.node).value);
-    values[slot] = numerics::from_bits(value.part == FixedValue::Part::high_bits ? bits >> 32U : bits);
+    values[slot] =
+        numerics::from_bits(value.part == FixedValue::Part::high_bits ? bits >> 32U : bits);
   }
   return values;
 }
@@ -53,7 +57,8 @@ Module::Module(const language::ModelPoint& point, Shape own_shape)
   add(Purpose::learn, point.trial_probes);
   add(point.is_driven ? Purpose::act : Purpose::test);
   if (!point.step_probes.empty())
-    add(point.recording.steps_are_learning ? Purpose::rehearse_learning : Purpose::rehearse_test, point.step_probes);
+    add(point.recording.steps_are_learning ? Purpose::rehearse_learning : Purpose::rehearse_test,
+        point.step_probes);
 
   layout_ = std::make_unique<Layout>(model, shape, plans);
   for (auto& [plan, placement, source] : routines_) {
@@ -64,22 +69,28 @@ Module::Module(const language::ModelPoint& point, Shape own_shape)
 }
 
 std::size_t Module::bytes(const language::ModelPoint& point) const {
-  return sizeof(float) * layout_->extents(point.settings.front(), room_for(point.members)).back().offset;
+  return sizeof(float) *
+         layout_->extents(point.settings.front(), room_for(point.members)).back().offset;
 }
 
 std::vector<std::size_t> room_for(std::span<const double> members) {
   std::vector<std::size_t> room;
-  for (const double count : members) room.push_back(static_cast<std::size_t>(1.06 * count + 6 * std::sqrt(count) + 32));
+  for (const double count : members)
+    room.push_back(static_cast<std::size_t>(1.06 * count + 6 * std::sqrt(count) + 32));
   return room;
 }
 
 const void* Modules::binary(const language::ModelPoint& point, Purpose purpose) const {
   Entry& own = entry(point);
-  const bool tests = !point.is_driven && std::ranges::any_of(point.outlines, [](const PhaseOutline& phase) { return phase.test_trials > 0; });
+  const bool tests =
+      !point.is_driven && std::ranges::any_of(point.outlines, [](const PhaseOutline& phase) {
+        return phase.test_trials > 0;
+      });
   std::unique_lock lock(mutex_);
   for (const Purpose other : {purpose, Purpose::learn, tests ? Purpose::test : purpose}) {
     auto& future = own.binaries.at(static_cast<int>(other));
-    if (!future.valid()) future = std::async(std::launch::async, compile_, std::cref(own.module[other]));
+    if (!future.valid())
+      future = std::async(std::launch::async, compile_, std::cref(own.module[other]));
   }
   const auto wanted = own.binaries.at(static_cast<int>(purpose));
   lock.unlock();

@@ -23,7 +23,8 @@ bool stays_finite(const Program& program, NodeId root) {
   return std::ranges::all_of(graph.schedule({root}, is_sound), [&](NodeId id) {
     const Node& node = graph[id];
     if (node.op == Op::literal) return std::isfinite(node.value);
-    if (node.op == Op::load || node.op == Op::past) return program.variables[node.id].kind != Variable::Kind::temporary;
+    if (node.op == Op::load || node.op == Op::past)
+      return program.variables[node.id].kind != Variable::Kind::temporary;
     return is_sound(id) || std::ranges::count(harmless, node.op) > 0;
   });
 }
@@ -69,7 +70,9 @@ Gate gate_of(Plan& plan, const Statement& statement, Reach side) {
   if (gate.cell_condition != none) gate.kind = Gate::Kind::condition;
   for (const NodeId id : graph.schedule(statement.roots())) {
     const Node node = graph[id];
-    if ((node.op != Op::load && node.op != Op::past) || node.members() != side || (node.reach & on::moment) == 0) continue;
+    if ((node.op != Op::load && node.op != Op::past) || node.members() != side ||
+        (node.reach & on::moment) == 0)
+      continue;
     const auto kind = holds_events(plan.program, node.id) ? Gate::Kind::event : Gate::Kind::factor;
     if (!plan.options.skip || kind <= gate.kind || !needs(plan, statement, id)) continue;
     gate.kind = kind;
@@ -98,10 +101,6 @@ std::set<int> variables_read(const Graph& graph, const Statement& statement) {
 
 bool overlap(const std::set<int>& a, const std::set<int>& b) {
   return std::ranges::any_of(a, [&](int item) { return b.contains(item); });
-}
-
-bool varies_by_network(const Graph& graph, NodeId root) {
-  return root != none && (graph[root].reach & on::network) != 0;
 }
 
 NodeId as_own_cell(Graph& graph, NodeId id) {

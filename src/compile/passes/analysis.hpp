@@ -11,9 +11,6 @@ std::set<int> variables_read(const Graph& graph, const Statement& statement);
 std::set<int> variables_read(const Graph& graph, const std::vector<NodeId>& roots);
 bool overlap(const std::set<int>& a, const std::set<int>& b);
 
-/// `root` may be `none`.
-bool varies_by_network(const Graph& graph, NodeId root);
-
 /// An expression of the presynaptic cell, as that cell's own population would have it.
 NodeId as_own_cell(Graph& graph, NodeId id);
 

@@ -11,18 +11,18 @@ class Collector {
       : plan_(plan), loop_(loop), team_(plan.team.blocks > 1 ? Scope::team : Scope::block) {
     // A block has the sparse events of its own cells. Other loops over synapses are spread over the
     // whole team.
-    const bool is_spread =
-        loop.kind == Loop::Kind::synapses
-            ? loop.events == none || !is_sparse()
-            : loop.kind == Loop::Kind::gather && loop.first().outgoing;
+    const bool is_spread = loop.kind == Loop::Kind::synapses
+                               ? loop.events == none || !is_sparse()
+                               : loop.kind == Loop::Kind::gather && loop.first().outgoing;
     synapse_ = is_spread ? team_ : Scope::block;
     cell_ = loop.kind == Loop::Kind::cells ? Scope::thread : synapse_;
+    if (loop.kind == Loop::Kind::list) cell_ = team_;
   }
 
   Accesses collect() {
     using enum Resource::Kind;
     if (loop_.kind == Loop::Kind::list) {
-      all_[{loop_.events, marks}].read = team_;
+      if (loop_.lines.empty()) all_[{loop_.events, marks}].read = team_;
       all_[{loop_.events, list}].write = Scope::block;
     } else if (loop_.events != none) {
       all_[{loop_.events, list}].read = Scope::block;
@@ -33,9 +33,10 @@ class Collector {
     }
     for (const auto& [statement, events] : loop_.lines) {
       add(statement);
+      if (events == none) continue;
       if (statement.kind == Statement::Kind::mark) {
         all_[{events, marks}].write = Scope::block;
-      } else if (events != none) {
+      } else {
         all_[{events, list}].read = Scope::block;
       }
     }

@@ -43,12 +43,14 @@ Layout::Layout(const Program& held, const Shape& own_shape, std::span<const Plan
   for (int variable = 0; variable < std::ssize(model.variables); ++variable) {
     const Variable& own = model.variables[variable];
     if (own.name == mask_name) masks_[own.group] = variable;
-    const bool is_binary = own.name == mask_name || (own.ring_of != none && shape.binary.contains(variable));
+    const bool is_binary =
+        own.name == mask_name || (own.ring_of != none && shape.binary.contains(variable));
     if (is_binary && !shape.team.is_lane()) bits_.insert(variable);
     if (own.kind <= Variable::Kind::trial_state) place(buffer_of(model, variable));
   }
   for (int group = 0; group < std::ssize(model.groups); ++group) {
-    for (int part = 0; model.groups[group].sparse && part <= static_cast<int>(Wiring::column_pre); ++part) {
+    for (int part = 0; model.groups[group].sparse && part <= static_cast<int>(Wiring::column_pre);
+         ++part) {
       if (const auto buffer = wiring(group, static_cast<Wiring>(part))) place(*buffer);
     }
   }
@@ -77,7 +79,7 @@ Buffer Layout::records(int group) const {
 
 int Layout::row_size(const Program& program, int variable) const {
   const int stride = shape.strides[program.variables[variable].group];
-  return holds_bits(variable) ? divide_up(stride, 32) : stride;
+  return holds_bits(variable) ? words_for(stride) : stride;
 }
 
 Buffer Layout::buffer_of(const Program& program, int variable) const {
@@ -92,7 +94,8 @@ Buffer Layout::buffer_of(const Program& program, int variable) const {
   if (own.kind != Group::Kind::synapses) return buffer;
   const int rows = shape.cells[own.from];
   // A block replays four rows at a time.
-  buffer.size = shape.team.is_lane() ? buffer.size * rows : padded(buffer.size * round_up(rows, 4)) + 32;
+  buffer.size =
+      shape.team.is_lane() ? buffer.size * rows : padded(buffer.size * round_up(rows, 4)) + 32;
   return buffer;
 }
 
@@ -101,11 +104,13 @@ std::optional<Buffer> Layout::wiring(int group, Wiring part) const {
   const Group& own = model.groups[group];
   const auto named = [&](const char* name) { return identifier(own.name, group) + "_" + name; };
   const auto starts = [&](const char* name, int population, std::size_t each = 1) {
-    return Buffer{named(name), padded(shape.cells[population] * each + 2), none, none, Buffer::Type::ints};
+    return Buffer{named(name), padded(shape.cells[population] * each + 2), none, none,
+                  Buffer::Type::ints};
   };
   const auto cells = [&](const char* name, int population) {
     const bool is_small = shape.cells[population] <= 0x10000;
-    return Buffer{named(name), 1, none, group, is_small ? Buffer::Type::shorts : Buffer::Type::ints};
+    return Buffer{named(name), 1, none, group,
+                  is_small ? Buffer::Type::shorts : Buffer::Type::ints};
   };
   const int parts = shape.team.blocks * shape.lengths[group].parts;
   // clang-format off
@@ -137,7 +142,8 @@ std::vector<generated::Extent> Layout::extents(const language::Setting& setting,
   for (const Buffer& buffer : growing_) {
     const std::size_t rows = buffer.ring != none ? setting.rows_of(model, buffer.ring)
                                                  : round_up<std::size_t>(room[buffer.sparse], 128);
-    const std::size_t size = padded(buffer.size * rows / (buffer.type == Buffer::Type::shorts ? 2 : 1));
+    const std::size_t size =
+        padded(buffer.size * rows / (buffer.type == Buffer::Type::shorts ? 2 : 1));
     all.push_back({end, size});
     end += size + 32;
   }
@@ -147,7 +153,8 @@ std::vector<generated::Extent> Layout::extents(const language::Setting& setting,
 
 generated::Extent Layout::extent_of(const Buffer& buffer,
                                     std::span<const generated::Extent> extents) const {
-  return buffer.grows() ? extents[place_of(buffer)] : generated::Extent{place_of(buffer), buffer.size};
+  return buffer.grows() ? extents[place_of(buffer)]
+                        : generated::Extent{place_of(buffer), buffer.size};
 }
 
 std::size_t Layout::offset_of(int variable, std::size_t member) const {

@@ -19,7 +19,15 @@ struct Buffer {
 };
 
 /// The arrays of a sparse group, in the order of kernels/model/sparse.hpp.
-enum class Wiring : std::uint8_t { row_starts, cuts, pre, post, column_starts, by_column, column_pre };
+enum class Wiring : std::uint8_t {
+  row_starts,
+  cuts,
+  pre,
+  post,
+  column_starts,
+  by_column,
+  column_pre
+};
 
 /// Where things lie in a network's memory, in floats. Arrays of a known size come first. All the
 /// code for one model and shape shares one layout.
@@ -58,6 +66,8 @@ class Layout {
   /// Its offset or, if it grows, its index among the extents.
   [[nodiscard]] std::size_t place_of(const Buffer& buffer) const { return places_.at(buffer.name); }
 
+  [[nodiscard]] std::size_t growing_buffers() const { return growing_.size(); }
+
   /// With `room` for so many synapses in each group. A last extent marks the end of the memory.
   [[nodiscard]] std::vector<generated::Extent> extents(const language::Setting& setting,
                                                        std::span<const std::size_t> room) const;
@@ -84,6 +94,11 @@ class Layout {
   std::vector<Buffer> growing_;
   std::size_t fixed_size_ = 0;
 };
+
+/// The words that hold a bit for each of so many cells. A GPU reads them four at a time.
+inline int words_for(int cells) {
+  return cells <= 1024 ? (cells + 31) / 32 : (cells + 127) / 128 * 4;
+}
 
 /// A C++ name for something of the model's, unique by its number. Any text gives a harmless one.
 std::string identifier(std::string_view text, int number);

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "compile/names.hpp"
 #include <algorithm>
+#include "compile/names.hpp"
 
 namespace spikevote::compile {
 
@@ -22,6 +22,8 @@ struct EventList {
 
 /// The warps that run a loop over sparse events. See kernels/model/gpu_events.hpp.
 struct Crew {
+  static constexpr int whole_block = 0;  ///< As its size.
+
   int first = 0;
   int size = 1;
   int depth = 1;
@@ -33,7 +35,7 @@ struct Loop {
   enum class Kind : std::uint8_t {
     shared,    ///< Statements of shared groups.
     cells,     ///< Statements of a population, with its sums over dense incoming synapses.
-    list,      ///< Turns the marks of an event list's cells into the list.
+    list,      ///< Makes an event list from marks or, if it has a line, from a ring's row.
     synapses,  ///< Statements for all of a group, or for the rows or columns of a list.
     gather,    ///< A reduction over each cell's outgoing synapses, or over all its sparse ones.
     catch_up,  ///< Replays what was deferred: all of it, or a list's dense rows.
@@ -56,7 +58,8 @@ struct Loop {
   }
 
   [[nodiscard]] bool sums() const {
-    return std::ranges::any_of(lines, [](const Line& line) { return line.statement.kind == Statement::Kind::gather; });
+    return std::ranges::any_of(
+        lines, [](const Line& line) { return line.statement.kind == Statement::Kind::gather; });
   }
 
   Kind kind;
@@ -64,7 +67,7 @@ struct Loop {
   std::vector<Line> lines;
   int events = none;
   bool by_column = false;
-  bool replays = false;       ///< Each sparse synapse first catches up.
+  bool replays = false;         ///< Each sparse synapse first catches up.
   Scope scope = Scope::nobody;  ///< Of a barrier, or of the one that a run needs before each step.
   Crew crew;
   std::vector<Loop> body;
@@ -84,8 +87,12 @@ void for_each_loop(List& loops, const Action& action) {
 }
 
 struct Schedule {
-  [[nodiscard]] std::array<Loops*, 5> sections() { return {&constants, &states, &prologue, &step, &trial}; }
-  [[nodiscard]] std::array<const Loops*, 5> sections() const { return {&constants, &states, &prologue, &step, &trial}; }
+  [[nodiscard]] std::array<Loops*, 5> sections() {
+    return {&constants, &states, &prologue, &step, &trial};
+  }
+  [[nodiscard]] std::array<const Loops*, 5> sections() const {
+    return {&constants, &states, &prologue, &step, &trial};
+  }
 
   Loops constants;
   Loops states;

@@ -24,7 +24,11 @@ struct Known {
 class LoopFormer {
  public:
   LoopFormer(Plan& plan, bool in_step, Known known = {})
-      : plan_(plan), graph_(plan.program.graph), in_step_(in_step), known_(std::move(known)), sequence_(plan) {}
+      : plan_(plan),
+        graph_(plan.program.graph),
+        in_step_(in_step),
+        known_(std::move(known)),
+        sequence_(plan) {}
 
   Loops form(const Statements& statements) {
     for (const Statement& statement : statements) {
@@ -80,8 +84,10 @@ class LoopFormer {
     }
     const Assignment clear{statement.sets[0].variable,
                            graph_.literal(language::identity_of(statement.fold))};
-    sequence_.add_early({Loop::Kind::cells, group.to, {{{Kind::assign, statement.at, group.to, {clear}}}}});
-    sequence_.add_early({Loop::Kind::synapses, statement.group, {{statement}}, events, false, replays});
+    sequence_.add_early(
+        {Loop::Kind::cells, group.to, {{{Kind::assign, statement.at, group.to, {clear}}}}});
+    sequence_.add_early(
+        {Loop::Kind::synapses, statement.group, {{statement}}, events, false, replays});
   }
 
   /// Many networks' own synapses outgrow a GPU's cache. A wide row can be on its way from memory
@@ -102,7 +108,8 @@ class LoopFormer {
     statement.condition = gate.rest;
     const int events = list_of(gate.by_column ? group.to : group.from, gate.cell_condition);
     const bool replays = catch_up(statement.group, events);
-    Loop loop{Loop::Kind::synapses, statement.group, {{statement}}, events, gate.by_column, replays};
+    Loop loop{Loop::Kind::synapses, statement.group, {{statement}}, events,
+              gate.by_column,       replays};
     events == none ? sequence_.add(std::move(loop)) : sequence_.add_early(std::move(loop));
   }
 
@@ -114,8 +121,12 @@ class LoopFormer {
     if (!is_new) return list;
     lists.push_back({population, condition});
     const Statement mark{.kind = Kind::mark, .group = population, .condition = condition};
-    sequence_.add_early({Loop::Kind::cells, population, {{mark, list}}});
-    sequence_.add_early({.kind = Loop::Kind::list, .group = population, .events = list});
+    // A row of a ring of spikes already is their marks.
+    const bool is_marked =
+        graph_[condition].op == Op::past && plan_.shape.binary.contains(graph_[condition].id);
+    if (!is_marked) sequence_.add_early({Loop::Kind::cells, population, {{mark, list}}});
+    sequence_.add_early(
+        {Loop::Kind::list, population, std::vector<Loop::Line>(is_marked ? 1 : 0, {mark}), list});
     return list;
   }
 

@@ -18,7 +18,11 @@ void for_each_node(const Graph& graph, const Statement& statement, Action action
 class Placer {
  public:
   Placer(const Plan& plan, Layout& layout, Placement& placement)
-      : plan_(plan), graph_(plan.program.graph), target_(plan.shape.target), layout_(layout), out_(placement) {}
+      : plan_(plan),
+        graph_(plan.program.graph),
+        target_(plan.shape.target),
+        layout_(layout),
+        out_(placement) {}
 
   void place() {
     find_arrays();
@@ -63,7 +67,8 @@ class Placer {
     const PlacedArray fresh = variable != none ? array_of(variable) : helper_array(resource);
     PlacedArray& array = out_.arrays.try_emplace(fresh.buffer.name, fresh).first->second;
     out_.names[resource] = fresh.buffer.name;
-    if (variable != none && (array.variable == none || is_state(variable))) array.variable = variable;
+    if (variable != none && (array.variable == none || is_state(variable)))
+      array.variable = variable;
     array.access.add(access);
     if (in_step) array.in_step.add(access);
   }
@@ -74,7 +79,8 @@ class Placer {
 
   /// The plans of one model share a layout, in which their own arrays must differ.
   [[nodiscard]] std::string own_name(const std::string& name) const {
-    return name + std::array{"_m", "", "_t", "_a", "_rl", "_rt"}.at(static_cast<int>(plan_.purpose));
+    return name +
+           std::array{"_m", "", "_t", "_a", "_rl", "_rt"}.at(static_cast<int>(plan_.purpose));
   }
 
   [[nodiscard]] PlacedArray array_of(int variable) const {
@@ -83,7 +89,8 @@ class Placer {
     if (variable >= plan_.model_variables) buffer.name = own_name(buffer.name);
     if (const auto rows = plan_.history_rows.find(variable); rows != plan_.history_rows.end()) {
       buffer.size = round_up<std::size_t>(buffer.size * rows->second, 32);
-    } else if (plan_.program.group_of(variable).kind == Group::Kind::population && !buffer.grows()) {
+    } else if (plan_.program.group_of(variable).kind == Group::Kind::population &&
+               !buffer.grows()) {
       array.population = plan_.program.variables[variable].group;
     }
     return array;
@@ -103,9 +110,11 @@ class Placer {
     }
     const int population = plan_.schedule.lists[index].population;
     if (resource.kind == Resource::Kind::marks)
-      return ints(population, index, "_marks", (plan_.team.blocks > 1 ? 2 : 1) * plan_.stride(population) / 32);
+      return ints(population, index, "_marks",
+                  (plan_.team.blocks > 1 ? 2 : 1) * words_for(plan_.stride(population)));
 
-    PlacedArray list = ints(population, index, "_events", plan_.cells(population) + generated::first_event);
+    PlacedArray list =
+        ints(population, index, "_events", plan_.cells(population) + generated::first_event);
     list.for_each_block = true;
     if (!target_.gpu || plan_.cells(population) <= 1024) return list;
     PlacedArray overflow = list;
@@ -124,7 +133,9 @@ class Placer {
       if (is_fixed(id) && graph_[id].op != Op::literal) add(id, FixedValue::Part::whole);
       if (is_fixed(id) || graph_[id].op != Op::exact) return;
       for (const NodeId part : graph_.schedule({id}, is_fixed)) {
-        if (!is_fixed(part) || (graph_[part].op == Op::literal && std::isfinite(graph_[part].exact))) continue;
+        if (!is_fixed(part) ||
+            (graph_[part].op == Op::literal && std::isfinite(graph_[part].exact)))
+          continue;
         add(part, FixedValue::Part::high_bits);
         add(part, FixedValue::Part::low_bits);
       }
@@ -140,7 +151,7 @@ class Placer {
   }
 
   /// Only an inlined step can keep values in registers from one step to the next. A thread needs
-  /// about 56 for its work, and a dense replay all that it can get.
+  /// about 80 for its work, and a dense replay all that it can get.
   void choose_inlining() {
     int runs = 0;
     for_each_statement(plan_.program.trial, [&](const Statement& statement) {
@@ -148,7 +159,7 @@ class Placer {
     });
     out_.inlines_step = runs <= 4 && (target_.gpu || plan_.team.is_lane());
     if (out_.inlines_step && plan_.team.roomy && plan_.deferrals.empty())
-      spare_registers_ = std::min(0x10000 / plan_.team.threads, 192) - tune("RESERVE", 56);
+      spare_registers_ = std::min(0x10000 / plan_.team.threads, 192) - 80;
   }
 
   bool take_registers(int count) {
@@ -158,24 +169,38 @@ class Placer {
   }
 
   void keep_words() {
-    const auto has_room = [&](int slots) {
-      if (!target_.gpu) return slots <= 1024;
-      return slots <= (plan_.team.is_lane() ? 4 : 1) || (slots <= tune("KEEP", 16) && take_registers(5 * slots));
-    };
+    std::map<std::pair<int, int>, NodeId> draws;
     for_each_loop(plan_.schedule.step, [&](const Loop& loop) {
       if (loop.kind != Loop::Kind::cells || !plan_.options.hoist) return;
-      const int slots = slots_of(plan_, loop.group);
       for (const Loop::Line& line : loop.lines) {
         for_each_node(graph_, line.statement, [&](NodeId id) {
           const Node& node = graph_[id];
-          const bool takes_one_word = node.op == Op::uniform || node.op == Op::chance || node.op == Op::poisson;
-          const std::pair key(node.id, loop.group);
-          if (takes_one_word && node.members() == on::cell && out_.kept_words.size() < 4 &&
-              !out_.kept_words.contains(key) && has_room(slots))
-            out_.kept_words[key] = slots;
+          const bool takes_one_word =
+              node.op == Op::uniform || node.op == Op::chance || node.op == Op::poisson;
+          if (takes_one_word && node.members() == on::cell && draws.size() < 4)
+            draws.try_emplace({node.id, loop.group}, id);
         });
       }
     });
+    for (const auto& [key, id] : draws) keep_words(key, id, draws.size() > 2);
+  }
+
+  /// Words take five registers for each slot, and bytes one.
+  void keep_words(std::pair<int, int> key, NodeId id, bool are_many) {
+    const Node& node = graph_[id];
+    const int slots = slots_of(plan_, key.second);
+    const bool is_plain_chance = node.op == Op::chance &&
+                                 graph_[node.operands[0]].op == Op::steps &&
+                                 graph_.is(node.operands[1], 0);
+    int room = is_plain_chance ? 64 : 1024;
+    if (target_.gpu) room = is_plain_chance && are_many ? 0 : 1;
+    if (target_.gpu && plan_.team.is_lane()) room = 4;
+    if (slots <= room || (!is_plain_chance && slots <= 4 && take_registers(5 * slots))) {
+      out_.kept_words[key] = slots;
+    } else if (is_plain_chance && slots <= (target_.gpu ? 16 : 8192)) {
+      out_.kept_bytes[key] = id;
+      spare_registers_ -= slots;
+    }
   }
 
   /// They take what only its own cell uses: first the bits, and then what the step changes.
@@ -186,14 +211,17 @@ class Placer {
           array.in_step.widest() != Scope::nobody && slots_of(plan_, array.population) <= 16)
         wanted.push_back(&array);
     }
-    const auto is_binary = [&](const PlacedArray* array) { return plan_.shape.binary.contains(array->variable); };
+    const auto is_binary = [&](const PlacedArray* array) {
+      return plan_.shape.binary.contains(array->variable);
+    };
     std::ranges::stable_sort(wanted, {}, [&](const PlacedArray* array) {
       return std::pair(!is_binary(array), array->in_step.write == Scope::nobody);
     });
     for (PlacedArray* array : wanted) {
       const int slots = slots_of(plan_, array->population);
       const bool as_bits = is_binary(array) && slots > 2;
-      if (take_registers(as_bits ? 1 : slots)) array->home = as_bits ? Home::flags : Home::registers;
+      if (take_registers(as_bits ? 1 : slots))
+        array->home = as_bits ? Home::flags : Home::registers;
     }
   }
 
@@ -203,28 +231,38 @@ class Placer {
   }
 
   [[nodiscard]] bool can_be_on_chip(const PlacedArray& array) const {
-    if (array.is_copy() || array.in_step.widest() == Scope::nobody || array.buffer.grows()) return false;
+    if (array.is_copy() || array.in_step.widest() == Scope::nobody || array.buffer.grows())
+      return false;
     return plan_.team.blocks == 1 || array.for_each_block ||
            (array.population != none && array.access.widest() < Scope::team);
   }
 
-  /// Shared memory takes what the step uses: first what threads pass to each other, and the smallest
-  /// first. Many synapses come last, and only while 1,024 threads still fit a multiprocessor.
+  /// Shared memory takes what the step uses: first what threads pass to each other, and the
+  /// smallest first. Many synapses come last, and only while 1,024 threads still fit a
+  /// multiprocessor.
   void fill_chip() {
     std::vector<PlacedArray*> wanted;
     for (auto& [name, array] : out_.arrays) {
       if (can_be_on_chip(array)) wanted.push_back(&array);
     }
     std::ranges::stable_sort(wanted, {}, [&](const PlacedArray* array) {
-      return std::tuple(is_bulk(*array), array->in_step.widest() == Scope::thread, array->buffer.size);
+      return std::tuple(is_bulk(*array), array->in_step.widest() == Scope::thread,
+                        array->buffer.size);
     });
     std::size_t& used = out_.chip_floats;
-    out_.fixed_on_chip = out_.fixed_slots.size() <= std::min<std::size_t>(1024, target_.shared_bytes / 8);
-    if (out_.fixed_on_chip) used = round_up<std::size_t>(out_.fixed_slots.size(), 32);
+    out_.fixed_on_chip =
+        out_.fixed_slots.size() <= std::min<std::size_t>(1024, target_.shared_bytes / 8);
+    // The compiler would keep offsets from memory in registers, and so run out of those.
+    if (out_.fixed_on_chip && layout_.growing_buffers() <= 128)
+      out_.extents_on_chip = layout_.growing_buffers();
+    if (out_.fixed_on_chip)
+      used = round_up<std::size_t>(out_.extents_offset() + 2 * out_.extents_on_chip, 32);
     for (PlacedArray* array : wanted) {
       std::size_t most = target_.shared_bytes;
-      if (is_bulk(*array) && !plan_.team.roomy) most = std::min(most, most / 1024 * plan_.team.threads);
-      const std::size_t size = array->buffer.size / (array->population != none ? plan_.team.blocks : 1);
+      if (is_bulk(*array) && !plan_.team.roomy)
+        most = std::min(most, most / 1024 * plan_.team.threads);
+      const std::size_t size =
+          array->buffer.size / (array->population != none ? plan_.team.blocks : 1);
       if ((used + size + 32) * sizeof(float) > most) continue;
       array->home = Home::chip;
       array->chip_offset = std::exchange(used, used + size);
@@ -232,7 +270,8 @@ class Placer {
     used += 32;
     const std::size_t fitting = target_.shared_bytes / (used * sizeof(float) + 1024);
     if (!plan_.team.roomy)
-      out_.blocks_at_once = static_cast<int>(std::clamp<std::size_t>(fitting, 1, 1024 / plan_.team.threads));
+      out_.blocks_at_once =
+          static_cast<int>(std::clamp<std::size_t>(fitting, 1, 1024 / plan_.team.threads));
   }
 
   void leave_in_memory(PlacedArray& array) {
@@ -242,7 +281,9 @@ class Placer {
     Buffer whole = array.buffer;
     if (array.for_each_block) whole.size *= plan_.team.blocks;
     layout_.place(whole);
-    if (!discards(plan_.purpose) || !is_state(array.variable) || array.access.write == Scope::nobody) return;
+    if (!discards(plan_.purpose) || !is_state(array.variable) ||
+        array.access.write == Scope::nobody)
+      return;
     whole.name += "_before";
     layout_.place(whole);
     array.backup = whole;
@@ -262,7 +303,8 @@ Placement::Placement(const Plan& plan, Layout& layout) { Placer(plan, layout, *t
 
 int slots_of(const Plan& plan, int population) {
   if (plan.team.is_lane()) return plan.cells(population);
-  return divide_up(plan.share(population), plan.shape.target.gpu ? plan.team.threads : plan.shape.target.width);
+  return divide_up(plan.share(population),
+                   plan.shape.target.gpu ? plan.team.threads : plan.shape.target.width);
 }
 
 }  // namespace spikevote::compile

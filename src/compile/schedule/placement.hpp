@@ -48,7 +48,11 @@ struct Placement {
   /// Adds the arrays that need room in a network's memory to the layout.
   Placement(const Plan& plan, Layout& layout);
 
-  [[nodiscard]] const PlacedArray& of(Resource resource) const { return arrays.at(names.at(resource)); }
+  [[nodiscard]] const PlacedArray& of(Resource resource) const {
+    return arrays.at(names.at(resource));
+  }
+
+  [[nodiscard]] std::size_t extents_offset() const { return (fixed_slots.size() + 1) / 2 * 2; }
 
   std::map<std::string, PlacedArray> arrays;
   std::map<Resource, std::string> names;
@@ -60,8 +64,12 @@ struct Placement {
   /// population, in so many slots.
   std::map<std::pair<int, int>, int> kept_words;
 
+  /// Where that would take too much room, a chance keeps only their first bytes. This has its node.
+  std::map<std::pair<int, int>, NodeId> kept_bytes;
+
   std::map<FixedValue, std::size_t> fixed_slots;  ///< In Launch::parameters.
   bool fixed_on_chip = false;
+  std::size_t extents_on_chip = 0;  ///< The offsets of so many follow those values.
   bool inlines_step = false;
   std::size_t chip_floats = 0;
   int blocks_at_once = 1;  ///< That a multiprocessor should have registers for.

@@ -12,6 +12,12 @@ bool are_alike(const Loop& a, const Loop& b) {
                          std::tie(b.kind, b.group, b.events, b.by_column);
 }
 
+bool is_all_shared(const Loop& loop) {
+  return loop.kind == Loop::Kind::shared ||
+         (loop.kind == Loop::Kind::control && std::ranges::all_of(loop.body, is_all_shared) &&
+          std::ranges::all_of(loop.otherwise, is_all_shared));
+}
+
 }  // namespace
 
 Sequence::Entry Sequence::entry_for(Loop loop) const {
@@ -20,9 +26,15 @@ Sequence::Entry Sequence::entry_for(Loop loop) const {
   entry.accesses = accesses_of(plan_, one);
   entry.is_fence = !plan_.options.fuse;
   for_each_loop(one, [&](const Loop& inner) {
-    entry.is_fence |= inner.kind == Loop::Kind::control && inner.first().kind != Statement::Kind::branch;
+    entry.is_fence |=
+        inner.kind == Loop::Kind::control && inner.first().kind != Statement::Kind::branch;
   });
   return entry;
+}
+
+bool Sequence::depends(const Entry& later, const Entry& earlier) {
+  return later.is_fence || earlier.is_fence ||
+         later.accesses.clash_with(earlier.accesses) != Scope::nobody;
 }
 
 Sequence::Bound Sequence::bound_of(const Entry& entry, int leaving_out) const {
@@ -80,18 +92,18 @@ void Sequence::add_early(Loop loop) {
 
 /// Either the entry moves up to that loop, or that loop moves down to the end.
 bool Sequence::merge_with_last_like_it(Entry& entry) {
-  const auto found = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& other) {
-    return other.is_late && are_alike(other.loop, entry.loop);
-  });
+  const auto found = std::ranges::find_if(
+      entries_.rbegin(), entries_.rend(),
+      [&](const Entry& other) { return other.is_late && are_alike(other.loop, entry.loop); });
   if (found == entries_.rend() || !can_merge(*found, entry)) return false;
   const auto index = static_cast<int>(entries_.rend() - found) - 1;
-  if (const Bound bound = bound_of(entry, index); bound.entry < index && bound.phase <= found->phase) {
+  if (const Bound bound = bound_of(entry, index);
+      bound.entry < index && bound.phase <= found->phase) {
     merge(*found, std::move(entry));
     return true;
   }
-  const bool is_needed = std::any_of(entries_.rbegin(), found, [&](const Entry& later) {
-    return later.is_fence || later.accesses.clash_with(found->accesses) != Scope::nobody;
-  });
+  const bool is_needed = std::any_of(entries_.rbegin(), found,
+                                     [&](const Entry& later) { return depends(later, *found); });
   if (is_needed) return false;
   Entry both = std::move(*found);
   entries_.erase(entries_.begin() + index);
@@ -106,7 +118,7 @@ void Sequence::append(Entry entry) {
   const Bound bound = bound_of(entry);
   auto place = static_cast<int>(entries_.size());
   while (entry.loop.kind == Loop::Kind::cells && place - 1 > bound.entry &&
-         entries_[place - 1].loop.kind == Loop::Kind::shared && entries_[place - 1].phase >= bound.phase)
+         is_all_shared(entries_[place - 1].loop) && entries_[place - 1].phase >= bound.phase)
     --place;
   entry.phase = std::max(bound.phase, place > 0 ? entries_[place - 1].phase : 0);
   entries_.insert(entries_.begin() + place, std::move(entry));
@@ -123,7 +135,27 @@ bool Sequence::ends_with_sweep(int group) const {
          are_alike(entries_.back().loop, {Loop::Kind::synapses, group});
 }
 
+/// Each phase that visits sparse events waits for memory, so a visit that can joins those of the
+/// next.
+void Sequence::bring_events_together() {
+  const auto visits = [&](const Entry& entry) {
+    return entry.loop.kind == Loop::Kind::synapses && entry.loop.events != none &&
+           plan_.program.groups[entry.loop.group].sparse;
+  };
+  for (auto entry = entries_.end(); entry != entries_.begin();) {
+    if (!visits(*--entry)) continue;
+    const auto next = std::ranges::upper_bound(entries_, entry->phase, {}, &Entry::phase);
+    const auto end = std::ranges::upper_bound(entries_, entry->phase + 1, {}, &Entry::phase);
+    const bool is_needed =
+        std::any_of(entry + 1, end, [&](const Entry& later) { return depends(later, *entry); });
+    if (is_needed || std::none_of(next, end, visits)) continue;
+    ++entry->phase;
+    std::rotate(entry, entry + 1, end);
+  }
+}
+
 Loops Sequence::take() {
+  bring_events_together();
   Loops loops;
   for (Entry& entry : entries_) loops.push_back(std::move(entry.loop));
   return loops;

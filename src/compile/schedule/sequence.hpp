@@ -41,9 +41,11 @@ class Sequence {
   [[nodiscard]] Entry entry_for(Loop loop) const;
   [[nodiscard]] Bound bound_of(const Entry& entry, int leaving_out = none) const;
   [[nodiscard]] bool can_merge(const Entry& earlier, const Entry& later) const;
+  static bool depends(const Entry& later, const Entry& earlier);
   static void merge(Entry& earlier, Entry later);
   bool merge_with_last_like_it(Entry& entry);
   void append(Entry entry);
+  void bring_events_together();
 
   const Plan& plan_;
   std::vector<Entry> entries_;

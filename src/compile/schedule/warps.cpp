@@ -15,24 +15,27 @@ class Neighbours {
  public:
   explicit Neighbours(const Plan& plan) : plan_(plan), warps_(plan.team.warps()) {}
 
-  /// A sum's rows must be taken in order, so only their parts can go to different warps.
   void add(Loop& loop) {
-    loop.crew.size = loop.sums() ? plan_.shape.lengths[loop.group].parts : warps_;
+    // A replay is long, so it needs all the threads that it can get.
+    if (!plan_.team.has_crews || loop.replays) {
+      loop.crew.size = Crew::whole_block;
+      return;
+    }
+    loop.crew.size = most_warps(loop);
     loops_.push_back(&loop);
   }
 
   void share_out() {
     while (taken() > warps_ && halve_the_least_busy()) {
     }
+    give_back_spare_warps();
     for (int next = 0; Loop* loop : loops_) {
       Crew& crew = loop->crew;
       crew.first = next % warps_;
       next += crew.size;
       const int pieces = std::min(crew.size, plan_.shape.lengths[loop->group].parts);
-      crew.packs = !loop->by_column && length(*loop) / pieces <= tune("PACK", 16);
-      // Reading ahead takes registers, of which a crowded multiprocessor has few.
-      const int most = loop->replays ? tune("RDEPTH", 1) : plan_.team.roomy ? tune("DEPTH", 4) : tune("CDEPTH", 4);
-      crew.depth = crew.packs ? std::min(most, 2) : most;
+      crew.packs = !loop->by_column && length(*loop) / pieces <= 16;
+      crew.depth = crew.packs ? 2 : 4;
     }
     loops_.clear();
   }
@@ -48,15 +51,33 @@ class Neighbours {
                            [](int sum, const Loop* loop) { return sum + loop->crew.size; });
   }
 
-  /// A population's events are taken to go with its size.
+  /// The synapses for each warp, if a population's events go with its size.
+  [[nodiscard]] double load_of(const Loop* loop) const {
+    const int cells = plan_.cells(plan_.schedule.lists[loop->events].population);
+    return (1.0 + cells / 1000.0) * length(*loop) / loop->crew.size;
+  }
+
   bool halve_the_least_busy() {
     Loop* least = *std::ranges::min_element(loops_, {}, [&](const Loop* loop) {
-      const int cells = plan_.cells(plan_.schedule.lists[loop->events].population);
-      return loop->crew.size == 1 ? HUGE_VAL : (1.0 + cells / 2000.0) * length(*loop) / loop->crew.size;
+      return loop->crew.size == 1 ? HUGE_VAL : load_of(loop);
     });
     if (least->crew.size == 1) return false;
     least->crew.size /= 2;
     return true;
+  }
+
+  void give_back_spare_warps() {
+    std::ranges::stable_sort(loops_, std::greater(),
+                             [&](const Loop* loop) { return load_of(loop); });
+    for (Loop* loop : loops_) {
+      if (loop->crew.size < most_warps(*loop) && taken() + loop->crew.size <= warps_)
+        loop->crew.size *= 2;
+    }
+  }
+
+  /// A sum's rows must be taken in order, so only their parts can go to different warps.
+  [[nodiscard]] int most_warps(const Loop& loop) const {
+    return loop.sums() ? plan_.shape.lengths[loop.group].parts : warps_;
   }
 
   const Plan& plan_;
@@ -70,7 +91,8 @@ void form_crews(const Plan& plan, Loops& loops) {
     form_crews(plan, loop.body);
     form_crews(plan, loop.otherwise);
     if (loop.kind == Loop::Kind::barrier) neighbours.share_out();
-    if (loop.kind == Loop::Kind::synapses && loop.events != none && plan.program.groups[loop.group].sparse)
+    if (loop.kind == Loop::Kind::synapses && loop.events != none &&
+        plan.program.groups[loop.group].sparse)
       neighbours.add(loop);
   }
   neighbours.share_out();

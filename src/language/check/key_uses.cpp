@@ -8,6 +8,26 @@
 
 namespace spikevote::language {
 
+namespace {
+
+/// Of all the keys behind some expressions. Each definition is followed once.
+void raise_uses(Program& program, KeyUse use, std::vector<NodeId> roots,
+                std::multimap<int, const Statement*>& definitions) {
+  const auto raise = [&](KeyUse& known) { known = std::max(known, use); };
+  while (!roots.empty()) {
+    for (const NodeId id : program.graph.schedule(std::exchange(roots, {}))) {
+      const Node& node = program.graph[id];
+      if (node.op == Op::parameter) raise(program.parameters[node.id].use);
+      if (node.op == Op::rows || node.op == Op::entry) raise(program.tables[node.id].use);
+      if (!node.is(Operation::reads_variable)) continue;
+      if (const auto definition = definitions.extract(node.id))
+        std::ranges::copy(definition.mapped()->roots(), std::back_inserter(roots));
+    }
+  }
+}
+
+}  // namespace
+
 void Checker::note_key_uses() {
   // Constants and temporaries only pass values on. All else that a section does is an effect.
   std::multimap<int, const Statement*> definitions;
@@ -32,19 +52,8 @@ void Checker::note_key_uses() {
   }
   roots_of(KeyUse::trials).push_back(graph_.parameter(dt_parameter));
 
-  for (const KeyUse use : {KeyUse::trials, KeyUse::first_values, KeyUse::constants}) {
-    const auto raise = [&](KeyUse& known) { known = std::max(known, use); };
-    for (std::vector<NodeId>& roots = roots_of(use); !roots.empty();) {
-      for (const NodeId id : graph_.schedule(std::exchange(roots, {}))) {
-        const Node& node = graph_[id];
-        if (node.op == Op::parameter) raise(program_.parameters[node.id].use);
-        if (node.op == Op::rows || node.op == Op::entry) raise(program_.tables[node.id].use);
-        if (!node.is(Operation::reads_variable)) continue;
-        if (const auto definition = definitions.extract(node.id))
-          std::ranges::copy(definition.mapped()->roots(), std::back_inserter(roots));
-      }
-    }
-  }
+  for (const KeyUse use : {KeyUse::trials, KeyUse::first_values, KeyUse::constants})
+    raise_uses(program_, use, roots_of(use), definitions);
 }
 
 }  // namespace spikevote::language

@@ -13,9 +13,8 @@ std::unique_ptr<HostSimulation> interpret(const Program& program, const Setting&
 struct Census {
   /// "about ", "at most about " or nothing.
   [[nodiscard]] const char* qualifier(const Program& program, int group) const {
-    return bounded.contains(group)        ? "at most about "
-           : program.groups[group].sparse ? "about "
-                                          : "";
+    if (bounded.contains(group)) return "at most about ";
+    return program.groups[group].sparse ? "about " : "";
   }
 
   std::vector<double> members;

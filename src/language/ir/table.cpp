@@ -82,8 +82,8 @@ Table read_numerics_1_table(const std::string& name, std::string_view text) {
     return !is_blank(cells) && std::ranges::all_of(without_blank_end(cells), looks_numeric);
   });
   const auto& above = csv.rows_above();
-  const auto header = std::find_if(above.rbegin(), above.rend(),
-                                   [](const auto& row) { return !is_blank(row.cells); });
+  const auto header = std::ranges::find_if(above.rbegin(), above.rend(),
+                                           [](const auto& row) { return !is_blank(row.cells); });
   if (header == above.rend()) return read_table(name, text);
   const std::size_t width = widest_row(csv);
   const bool has_index =

@@ -35,9 +35,8 @@ class BoundFinder {
 
   Bounds of_cells(Reach side) {
     const Group& own = program_.groups[group_];
-    const int population = own.kind != Group::Kind::synapses ? group_
-                           : side == on::pre                 ? own.from
-                                                             : own.to;
+    const int end = side == on::pre ? own.from : own.to;
+    const int population = own.kind == Group::Kind::synapses ? end : group_;
     const NodeId cells = graph_.parameter(program_.groups[population].cells);
     return {graph_.literal(0), graph_.make(Op::subtract, cells, graph_.literal(1))};
   }

@@ -10,7 +10,7 @@ inline constexpr double negative_scale = -0x1p-40;
 inline constexpr double nan_index = 0x1p-60;
 
 /// Of a variable that is not finite. The first one declared has the largest code.
-inline constexpr int non_finite(int variable) { return (1 << 24) - variable; }
-inline constexpr int variable_of(float code) { return (1 << 24) - static_cast<int>(code); }
+constexpr int non_finite(int variable) { return (1 << 24) - variable; }
+constexpr int variable_of(float code) { return (1 << 24) - static_cast<int>(code); }
 
 }  // namespace spikevote::language::code
