@@ -222,7 +222,8 @@ def scaling(ours: Spikevote, _: argparse.Namespace) -> Iterable[Row]:
 def cell(value: str | float | None) -> str:
     if not isinstance(value, float):
         return value if isinstance(value, str) else ""
-    scale, prefix = (1e6, " M") if value >= 1e6 else (1e3, " k") if value >= 1e3 else (1, "")
+    prefixes = (1e9, " G"), (1e6, " M"), (1e3, " k")
+    scale, prefix = next((pair for pair in prefixes if value >= pair[0]), (1, ""))
     return f"{value / scale:.3g}{prefix}"
 
 

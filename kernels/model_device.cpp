@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/stream_memory.hpp"
 #include <array>
 #include <vector>
+#include "kernels/stream_memory.hpp"
 
 namespace spikevote::gpu {
 namespace {
@@ -34,9 +34,18 @@ struct Configuration {
       attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
       attribute.value.cooperative = 1;
     }
-    const unsigned blocks = shape.is_lane ? (teams + shape.threads - 1) / shape.threads : teams * shape.blocks;
-    whole = {blocks, 1, 1, static_cast<unsigned>(shape.threads), 1, 1, static_cast<unsigned>(shape.shared_bytes),
-             static_cast<CUstream>(stream), &attribute, shape.blocks > 1 ? 1U : 0U};
+    const unsigned blocks =
+        shape.is_lane ? (teams + shape.threads - 1) / shape.threads : teams * shape.blocks;
+    whole = {blocks,
+             1,
+             1,
+             static_cast<unsigned>(shape.threads),
+             1,
+             1,
+             static_cast<unsigned>(shape.shared_bytes),
+             static_cast<CUstream>(stream),
+             &attribute,
+             shape.blocks > 1 ? 1U : 0U};
   }
 
   CUlaunchAttribute attribute{};
@@ -44,14 +53,19 @@ struct Configuration {
 };
 
 void set_attribute(CUfunction function, CUfunction_attribute attribute, int value) {
-  check_driver(driver<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute", function, attribute, value), "preparing the model's code");
+  check_driver(
+      driver<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute", function, attribute, value),
+      "preparing the model's code");
 }
 
 bool has_room_for_a_cluster(CUfunction function, TeamShape shape) {
   set_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   const Configuration configuration(shape, 1, true, nullptr);
   int clusters = 0;
-  return driver<decltype(cuOccupancyMaxActiveClusters)>("cuOccupancyMaxActiveClusters", &clusters, function, &configuration.whole) == CUDA_SUCCESS && clusters > 0;
+  return driver<decltype(cuOccupancyMaxActiveClusters)>("cuOccupancyMaxActiveClusters", &clusters,
+                                                        function,
+                                                        &configuration.whole) == CUDA_SUCCESS &&
+         clusters > 0;
 }
 
 /// Makes one stream wait for all that another has been given so far.
@@ -115,7 +129,8 @@ Kernel::Kernel(const std::string& cubin, const char* name, TeamShape shape) : sh
   check_driver(
       driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &function, module, name),
       "loading the model's code");
-  set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(shape.shared_bytes));
+  set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                static_cast<int>(shape.shared_bytes));
   function_ = function;
   if (shape.blocks == 1) return;
   uses_clusters_ = shape.may_cluster && has_room_for_a_cluster(function, shape);
@@ -130,8 +145,11 @@ void Kernel::start(void* launches, int count, int teams, void* stream) const {
     end = first + std::min(teams - first, teams_at_once_);
     const Configuration configuration(shape_, end - first, uses_clusters_, stream);
     std::array<void*, 4> arguments{static_cast<void*>(&launches), &count, &first, &end};
-    check_driver(driver<decltype(cuLaunchKernelEx)>("cuLaunchKernelEx", &configuration.whole, static_cast<CUfunction>(function_), arguments.data(), nullptr),
-                 shape_.blocks == 1 ? "starting trials" : "starting several blocks for one network. Try --team 1");
+    check_driver(driver<decltype(cuLaunchKernelEx)>("cuLaunchKernelEx", &configuration.whole,
+                                                    static_cast<CUfunction>(function_),
+                                                    arguments.data(), nullptr),
+                 shape_.blocks == 1 ? "starting trials"
+                                    : "starting several blocks for one network. Try --team 1");
   }
 }
 
@@ -145,7 +163,8 @@ void start(std::span<const Work> works) {
     order(cudaStreamPerThread, stream);
   }
   for (std::size_t k = 0; const auto& [kernel, launches, count, teams] : works)
-    kernel->start(launches, count, teams, streams.empty() ? cudaStreamPerThread : streams[k++ % most_streams].get());
+    kernel->start(launches, count, teams,
+                  streams.empty() ? cudaStreamPerThread : streams[k++ % most_streams].get());
   for (const auto& stream : streams) order(stream.get(), cudaStreamPerThread);
 }
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <string>
 
-#include "kernels/devices.hpp"
 #include <span>
+#include "kernels/devices.hpp"
 
 namespace spikevote::gpu {
 
@@ -40,8 +40,9 @@ struct TeamShape {
 
 /// A kernel in a cubin. Its arguments are an array, that array's size, and a range of teams.
 ///
-/// Blocks that wait for each other must all be running. So they are started as a cluster if the card
-/// has room for one, and otherwise cooperatively. Either way the driver sees to that, or refuses.
+/// Blocks that wait for each other must all be running. So they are started as a cluster if the
+/// card has room for one, and otherwise cooperatively. Either way the driver sees to that, or
+/// refuses.
 class Kernel {
  public:
   Kernel(const std::string& cubin, const char* name, TeamShape shape);

@@ -21,7 +21,8 @@ std::size_t free_memory() { return 0; }
 std::shared_ptr<std::byte> allocate(std::size_t /*bytes*/) { return nullptr; }
 void copy_bytes(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {}
 void copy_rows(Rows /*to*/, Rows /*from*/, std::size_t /*bytes*/, std::size_t /*count*/) {}
-Kernel::Kernel(const std::string& /*cubin*/, const char* /*name*/, TeamShape shape) : shape_(shape) {}
+Kernel::Kernel(const std::string& /*cubin*/, const char* /*name*/, TeamShape shape)
+    : shape_(shape) {}
 void Kernel::start(void* /*launches*/, int /*count*/, int /*teams*/, void* /*stream*/) const {}
 void start(std::span<const Work> /*works*/) {}
 

@@ -250,7 +250,8 @@ def rules(c: Circuit) -> None:
 
 
 def assembly(c: Circuit) -> None:
-    step = """v += 0.04877 * ((id < 25 ? 18.0 : 14.0) - v) + 0.8 * Isyn + 4.0 * (gennrand_uniform() - 0.5);
+    step = """v += 0.04877 * ((id < 25 ? 18.0 : 14.0) - v) + 0.8 * Isyn;
+              v += 4.0 * (gennrand_uniform() - 0.5);
               y = (v > 20.0) ? 1.0 : 0.0; x = 0.951 * x + y;"""
     start = dict.fromkeys("vyx", 0)
     cortex = c.cells("cortex", 100, start, sim_code=step, reset_code="v = 0.0;", **FIRES)

@@ -158,8 +158,9 @@ def readout(networks: int, unroll: int) -> tuple[Trial, Any, int]:
 
 
 def single(networks: int, unroll: int) -> tuple[Trial, Any, int]:
-    def step(state: Any, x: Array) -> tuple[Any, None]:
+    def step(state: Any, key: Array) -> tuple[Any, None]:
         v, g, after, before, w = state
+        x = jax.random.uniform(key, (networks, 1000)) < 0.0015
         before = 0.995 * before + x
         v += 0.01 * (-74 - v - g * v)
         g = 0.98 * g + (x * w).sum(1, keepdims=True)
@@ -169,8 +170,7 @@ def single(networks: int, unroll: int) -> tuple[Trial, Any, int]:
         return (jnp.where(spike, -60, v), g, after, before, w), None
 
     def trial(state: Any, key: Array) -> Any:
-        inputs = jax.random.uniform(key, (192, networks, 1000)) < 0.0015
-        return lax.scan(step, state, inputs, unroll=unroll)[0]
+        return lax.scan(step, state, jax.random.split(key, 192), unroll=unroll)[0]
 
     first = ((1, -60.0), (1, 0.0), (1, 0.0), (1000, 0.0), (1000, 0.005))
     return trial, tuple(jnp.full((networks, size), value) for size, value in first), 192
@@ -216,7 +216,8 @@ CHOICES = {
     "vote-algebra": ([16384], [16, 64]),
     "xor": ([4096, 16384], [4, 16]),
     "goal": ([1 << 20], [1]),
-    **dict.fromkeys(("assembly", "readout", "single", "eprop"), ([8192], [4, 16])),
+    "single": ([8192], [1, 4]),
+    **dict.fromkeys(("assembly", "readout", "eprop"), ([8192], [4, 16])),
 }
 
 

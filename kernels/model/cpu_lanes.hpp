@@ -1,7 +1,7 @@
 #pragma once
 
-// How a CPU's thread works on a network, or on its share of one: a SIMD lane to a member. It has the
-// names of gpu_lanes.hpp, as if the thread were a block of one warp.
+// How a CPU's thread works on a network, or on its share of one: a SIMD lane to a member. It has
+// the names of gpu_lanes.hpp, as if the thread were a block of one warp.
 
 #include "kernels/model/cpu_vectors.hpp"
 
@@ -67,7 +67,6 @@ SPIKEVOTE_MATH void store(float* array, Lanes i, A value) {
   __builtin_memcpy(array + i.first, &values, sizeof values);
 }
 
-
 template <class Index>
 SPIKEVOTE_MATH void append_members(Index* list, int first, Word bits) {
   for (; bits != 0; bits &= bits - 1) *list++ = first + lowest_bit(bits);
@@ -79,12 +78,19 @@ SPIKEVOTE_MATH void mark(int* words, Lanes i, M mask) {
   words[i.first / 32] = static_cast<int>(earlier | ballot(mask) << i.first % 32);
 }
 
+/// The word's other bits stay, since their cells may not have read them yet.
 template <class M>
-SPIKEVOTE_MATH void store_bits(int* words, Lanes i, M mask) { mark(words, i, mask); }
+SPIKEVOTE_MATH void store_bits(int* words, Lanes i, M mask) {
+  const Word others = words[i.first / 32] & ~(((1U << warp_width) - 1) << i.first % 32);
+  words[i.first / 32] = static_cast<int>(others | ballot(mask) << i.first % 32);
+}
+
 SPIKEVOTE_MATH Mask is_marked(const int* words, Lanes i) {
   return (words[i.first / 32] >> i.first % 32 & (Mask{} + 1) << indices({0})) != 0;
 }
-SPIKEVOTE_MATH bool is_marked(const int* words, int i) { return (words[i >> 5] >> (i & 31) & 1) != 0; }
+SPIKEVOTE_MATH bool is_marked(const int* words, int i) {
+  return (words[i >> 5] >> (i & 31) & 1) != 0;
+}
 SPIKEVOTE_MATH Mask is_marked(const int* words, Mask i) {
   return each_lane<Mask>([&](int k) { return is_marked(words, i[k]) ? -1 : 0; });
 }

@@ -167,7 +167,9 @@ SPIKEVOTE_MATH Value unless(Mask mask, Value usual, A a, B b) {
 }
 
 template <class A>
-SPIKEVOTE_MATH void set(Value& variable, A value) { variable = spread(value); }
+SPIKEVOTE_MATH void set(Value& variable, A value) {
+  variable = spread(value);
+}
 SPIKEVOTE_MATH Bits word_of(Mask i) { return bit_cast<Bits>(i); }
 SPIKEVOTE_MATH Mask index_of(Value whole) { return converted<Mask>(whole); }
 SPIKEVOTE_MATH Value at(const float* array, Mask i) {
@@ -181,7 +183,9 @@ SPIKEVOTE_MATH int lowest_bit(Word bits) { return __builtin_ctz(bits); }
 SPIKEVOTE_MATH int bits_set(Word bits) { return __builtin_popcount(bits); }
 
 template <class T>
-SPIKEVOTE_MATH T* in_memory(T* pointer) { return pointer; }
+SPIKEVOTE_MATH T* in_memory(T* pointer) {
+  return pointer;
+}
 SPIKEVOTE_MATH Wide fixed_at(Wide place) { return place; }
 
 /// Each call of generated code has counters of its own, so this needn't be atomic.
@@ -193,9 +197,11 @@ SPIKEVOTE_MATH T add_to(T* sum, T value) {
 }
 
 /// Counts this thread's arrival, and waits until the counter has reached `goal`.
+// NOLINTNEXTLINE(readability-non-const-parameter): the atomic operation changes it
 SPIKEVOTE_MATH void meet_blocks(const generated::Launch& launch, Word* counter, Word goal) {
   __atomic_add_fetch(counter, 1, __ATOMIC_RELEASE);
-  for (int tries = 0; static_cast<int>(__atomic_load_n(counter, __ATOMIC_ACQUIRE) - goal) < 0; ++tries) {
+  for (int tries = 0; static_cast<int>(__atomic_load_n(counter, __ATOMIC_ACQUIRE) - goal) < 0;
+       ++tries) {
     if (tries > 20'000) launch.relax();  // The others may be waiting for this core.
   }
 }

@@ -37,11 +37,15 @@ SPIKEVOTE_MATH int bits_set(Word bits) { return __popc(bits); }
 SPIKEVOTE_MATH int lowest_bit(Word bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 template <class T>
-SPIKEVOTE_MATH T add_to(T* sum, T value) { return atomicAdd(sum, value); }
+SPIKEVOTE_MATH T add_to(T* sum, T value) {
+  return atomicAdd(sum, value);
+}
 
-/// A barrier for all the blocks of a team. They are launched as a cluster, or else cooperatively, so
-/// all are running or the launch has failed.
-SPIKEVOTE_MATH void meet_blocks([[maybe_unused]] const generated::Launch& launch, Word* counter, Word goal) {
+// NOLINTBEGIN(readability-non-const-parameter, bugprone-infinite-loop): the assembly writes to both
+/// A barrier for all the blocks of a team. They are launched as a cluster, or else cooperatively,
+/// so all are running or the launch has failed.
+SPIKEVOTE_MATH void meet_blocks([[maybe_unused]] const generated::Launch& launch, Word* counter,
+                                Word goal) {
 #if __CUDA_ARCH__ >= 900
   if (launch.in_cluster) {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
@@ -56,6 +60,8 @@ SPIKEVOTE_MATH void meet_blocks([[maybe_unused]] const generated::Launch& launch
   }
   __syncthreads();
 }
+
+// NOLINTEND(readability-non-const-parameter, bugprone-infinite-loop)
 
 /// The launch that has a kernel's team of this number.
 SPIKEVOTE_MATH generated::Launch& launch_of(generated::Launch* launches, int count, int team) {

@@ -78,7 +78,26 @@ SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, A
   }
 }
 
-/// The same for short stretches, which are packed end to end. Lanes that meet one cell take turns.
+/// The last lane whose stretch starts at or before a place.
+SPIKEVOTE_MATH int holder_of(int place, int own_start) {
+  int holder = 0;
+#pragma unroll
+  for (int half = warp_width / 2; half > 0; half /= 2)
+    holder += __shfl_sync(whole_warp, own_start, holder + half) <= place ? half : 0;
+  return holder;
+}
+
+/// Lanes that meet one cell take turns. A lane with no synapse has a negative cell.
+template <class Terms, class Add>
+SPIKEVOTE_MATH void add_in_turn(int post, Terms terms, Add add) {
+  const int earlier = bits_set(__match_any_sync(whole_warp, post) & ((1U << lane()) - 1));
+  for (int turn = post >= 0 ? earlier : -1; ballot(turn >= 0) != 0; --turn) {
+    if (turn == 0) add(post, terms);
+    warp_barrier();
+  }
+}
+
+/// The same as walk() for short stretches, which are packed end to end.
 template <int Depth, bool InOrder, class Locate, class Load, class Action, class Add>
 SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action action, Add add) {
   const auto read = [](const float* array, auto k) { return array[k]; };
@@ -91,10 +110,7 @@ SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action ac
     for (int round = 0; round < Depth; ++round) {
       if (first + round * warp_width >= total) break;
       const int place = first + round * warp_width + lane();
-      int holder = 0;
-#pragma unroll
-      for (int half = warp_width / 2; half > 0; half /= 2)
-        holder += __shfl_sync(whole_warp, before, holder + half) <= place ? half : 0;
+      const int holder = holder_of(place, before);
       const int cell = __shfl_sync(whole_warp, own.cell, holder);
       const int k = __shfl_sync(whole_warp, own.first - before, holder) + place;
       if (place >= total) continue;
@@ -108,13 +124,7 @@ SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action ac
       const auto [pre, post, k] = synapses[round];
       decltype(action(0, 0, 0, loaded[0])) terms;
       if (is_taken) terms = action(pre, post, k, loaded[round]);
-      if (!InOrder) continue;
-      int turn =
-          bits_set(__match_any_sync(whole_warp, is_taken ? post : -1) & ((1U << lane()) - 1));
-      for (turn = is_taken ? turn : -1; ballot(turn >= 0) != 0; --turn) {
-        if (turn == 0) add(post, terms);
-        warp_barrier();
-      }
+      if (InOrder) add_in_turn(is_taken ? post : -1, terms, add);
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What generated code calls on every back end. gpu_lanes.hpp, cpu_lanes.hpp or one_lane.hpp comes before it.
+// What generated code calls on every back end. gpu_lanes.hpp, cpu_lanes.hpp or one_lane.hpp comes
+// before it.
 
 #include "kernels/model/launch.hpp"
 #include "numerics/philox.hpp"
@@ -15,9 +16,13 @@ SPIKEVOTE_MATH bool below(int i, int end) { return i < end; }
 SPIKEVOTE_MATH Real zero_for(int /*i*/) { return Real{}; }
 SPIKEVOTE_MATH void set(float& variable, float value) { variable = value; }
 template <class T>
-SPIKEVOTE_MATH T at(const T* array, int i) { return array[i]; }
+SPIKEVOTE_MATH T at(const T* array, int i) {
+  return array[i];
+}
 template <class A>
-SPIKEVOTE_MATH void store(Real* array, int i, A value) { set(array[i], value); }
+SPIKEVOTE_MATH void store(Real* array, int i, A value) {
+  set(array[i], value);
+}
 /// An index that can't be negative takes a GPU fewer instructions.
 SPIKEVOTE_MATH float at(const float* array, Word i) { return array[i]; }
 SPIKEVOTE_MATH void store(float* array, Word i, float value) { array[i] = value; }

@@ -32,7 +32,9 @@ SPIKEVOTE_MATH void for_each_cell(int /*start*/, Action action) {
 
 /// A mark is a number here, since each lane has its own.
 template <class M>
-SPIKEVOTE_MATH void mark(Real* marks, int i, M truth) { marks[i] = select(truth, Real{} + 1, Real{}); }
+SPIKEVOTE_MATH void mark(Real* marks, int i, M truth) {
+  marks[i] = select(truth, Real{} + 1, Real{});
+}
 SPIKEVOTE_MATH auto is_marked(const Real* marks, int i) { return marks[i] != 0.0F; }
 
 /// Folds term(0) ... term(count - 1) in the language's order.
@@ -42,7 +44,8 @@ SPIKEVOTE_MATH Real fold(int count, Term term) {
   SPIKEVOTE_UNROLL_BY(32)
   for (int k = 0; k < 32; ++k) {
     if (k < count) partial[k] = Fold::pair(Real{} + Fold::identity(), term(k));
-    for (int later = k + 32; later < count; later += 32) partial[k] = Fold::pair(partial[k], term(later));
+    for (int later = k + 32; later < count; later += 32)
+      partial[k] = Fold::pair(partial[k], term(later));
   }
   SPIKEVOTE_UNROLL_BY(5)
   for (int half = 16; half > 0; half /= 2) {

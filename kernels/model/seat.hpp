@@ -7,11 +7,10 @@
 
 namespace spikevote::numerics {
 
-
-
 /// Sizes are multiples of 32. If `parts` blocks share the work, this one is `part`.
 SPIKEVOTE_RARE void copy(float* to, const float* from, Wide size, int part = 0, int parts = 1) {
-  for (Wide first = (part * warps + warp()) * warp_width; first < size; first += parts * warps * warp_width)
+  for (Wide first = (part * warps + warp()) * warp_width; first < size;
+       first += parts * warps * warp_width)
     store(to + first, lanes_from(0), at(from + first, lanes_from(0)));
 }
 
@@ -21,11 +20,16 @@ SPIKEVOTE_RARE bool has_non_finite(const float* memory, Rectangle all) {
   return has_non_finite_alone(memory, all);
 #else
   bool found = false;
-  for (Wide row = all.columns == 1 ? thread() : 0; row < static_cast<Wide>(all.rows); row += all.columns == 1 ? threads : 1) {
+  for (long long row = all.columns == 1 ? thread() : 0; row < all.rows;
+       row += all.columns == 1 ? threads : 1) {
     const auto* marks = reinterpret_cast<const int*>(memory + all.marks + row * all.marks_stride);
-    for (Lanes i = all.columns == 1 ? Lanes{0} : first_lanes(); i < all.columns; i += lanes_stride) {
-      const auto is_flaw = both(below(i, all.columns), !(magnitude(at(memory + all.offset + row * all.stride, i)) < infinity()));
-      found = found || (all.marks_stride == 0 ? any(is_flaw) : any(both(is_flaw, is_marked(marks, i))));
+    for (Lanes i = all.columns == 1 ? Lanes{0} : first_lanes(); i < all.columns;
+         i += lanes_stride) {
+      const auto is_flaw =
+          both(below(i, all.columns),
+               !(magnitude(at(memory + all.offset + row * all.stride, i)) < infinity()));
+      found =
+          found || (all.marks_stride == 0 ? any(is_flaw) : any(both(is_flaw, is_marked(marks, i))));
     }
   }
   return anywhere(found);
@@ -42,7 +46,9 @@ class Seat {
   [[nodiscard]] SPIKEVOTE_MATH float* memory() const { return launch.residents[network()].memory; }
   [[nodiscard]] SPIKEVOTE_MATH Word run() const { return launch.residents[network()].run; }
   /// Where the numbers of synapses go.
-  [[nodiscard]] SPIKEVOTE_MATH float* report(int groups) const { return launch.log + static_cast<Wide>(rank_) * groups; }
+  [[nodiscard]] SPIKEVOTE_MATH float* report(int groups) const {
+    return launch.log + static_cast<Wide>(rank_) * groups;
+  }
 
   /// A barrier for the whole team.
   SPIKEVOTE_MATH void meet() {
@@ -59,12 +65,16 @@ class Seat {
     if (leads()) memory()[offset] = value;
   }
   template <int Size, class T>
- SPIKEVOTE_MATH void fetch(T* own, Wide offset) const { move<Size>(reinterpret_cast<float*>(own), memory() + offset); }
+  SPIKEVOTE_MATH void fetch(T* own, Wide offset) const {
+    move<Size>(reinterpret_cast<float*>(own), memory() + offset);
+  }
   template <int Size>
-  SPIKEVOTE_MATH void put(Wide offset, const float* own) const { move<Size>(memory() + offset, own); }
+  SPIKEVOTE_MATH void put(Wide offset, const float* own) const {
+    move<Size>(memory() + offset, own);
+  }
 
   /// Reports a state that is not finite. The first block looks at all of it.
-  SPIKEVOTE_MATH bool check(int variable, Rectangle members) const {
+  [[nodiscard]] SPIKEVOTE_MATH bool check(int variable, Rectangle members) const {
     const bool found = block_ == 0 && has_non_finite(memory(), members);
     if (found) tell({network(), -1, variable, -1, 0});
     return found;
@@ -72,12 +82,15 @@ class Seat {
 
   /// Whether a fault's code ends the work.
   [[nodiscard]] SPIKEVOTE_MATH bool fails(float code) const { return code != 0; }
-  SPIKEVOTE_MATH void stop(int trial, int check, float code) const { tell({network(), trial, -1, check, code}); }
+  SPIKEVOTE_MATH void stop(int trial, int check, float code) const {
+    tell({network(), trial, -1, check, code});
+  }
 
   SPIKEVOTE_MATH void note(int trial, int result, float value, float counts) const {
     if (!leads()) return;
     if (launch.log != nullptr) {
-      float* line = launch.log + 2 * ((static_cast<Wide>(rank_) * launch.trials + trial) * Results + result);
+      float* line =
+          launch.log + 2 * ((static_cast<Wide>(rank_) * launch.trials + trial) * Results + result);
       line[0] = value;
       line[1] = counts;
     }
@@ -97,7 +110,8 @@ class Seat {
   /// A million lanes would queue up at the counter, so those of a warp that agree add at once.
   SPIKEVOTE_MATH void leave() const {
 #if SPIKEVOTE_ONE_LANE
-    const Word alike = __match_any_sync(__match_any_sync(__activemask(), reinterpret_cast<Wide>(&launch)), steps_);
+    const Word alike =
+        __match_any_sync(__match_any_sync(__activemask(), reinterpret_cast<Wide>(&launch)), steps_);
     if (lowest_bit(alike) == threadIdx.x % 32) add_to(&launch.steps, steps_ * bits_set(alike));
 #endif
   }

@@ -16,7 +16,8 @@ class Seat {
  public:
   SPIKEVOTE_MATH Seat(generated::Launch& own, int /*rank*/, int /*block*/) : launch(own) {
     for_each_network([&](int k) {
-      for (int j = 0; j < 2 * Results && launch.sums != nullptr; ++j) sums_[j][k] = stored_sums(k)[j];
+      for (int j = 0; j < 2 * Results && launch.sums != nullptr; ++j)
+        sums_[j][k] = stored_sums(k)[j];
     });
   }
 
@@ -42,7 +43,8 @@ class Seat {
   }
 
   SPIKEVOTE_MATH bool check(int variable, Rectangle members) {
-    const bool found = fails(each_lane([&](int k) { return has_non_finite_alone(resident(k).memory, members) ? 1.0F : 0.0F; }));
+    const bool found = fails(each_lane(
+        [&](int k) { return has_non_finite_alone(resident(k).memory, members) ? 1.0F : 0.0F; }));
     if (found) tell({launch.first, -1, variable, -1, 0});
     return found;
   }
@@ -54,11 +56,14 @@ class Seat {
     launch.lost |= failing;
     return launch.lost == everyone();
   }
-  SPIKEVOTE_MATH void stop(int trial, int check, float code) const { tell({launch.first, trial, -1, check, code}); }
+  SPIKEVOTE_MATH void stop(int trial, int check, float code) const {
+    tell({launch.first, trial, -1, check, code});
+  }
 
   SPIKEVOTE_MATH void note(int trial, int result, Value value, Value counts) {
     for (int k = 0; k < launch.count && launch.log != nullptr; ++k) {
-      float* line = launch.log + 2 * ((static_cast<Wide>(k) * launch.trials + trial) * Results + result);
+      float* line =
+          launch.log + 2 * ((static_cast<Wide>(k) * launch.trials + trial) * Results + result);
       line[0] = value[k];
       line[1] = counts[k];
     }
@@ -73,7 +78,8 @@ class Seat {
   SPIKEVOTE_MATH void leave() const {
     for_each_network([&](int k) {
       launch.steps += steps_;
-      for (int j = 0; j < 2 * Results && launch.sums != nullptr; ++j) stored_sums(k)[j] = sums_[j][k];
+      for (int j = 0; j < 2 * Results && launch.sums != nullptr; ++j)
+        stored_sums(k)[j] = sums_[j][k];
     });
   }
 
@@ -89,7 +95,8 @@ class Seat {
   }
   template <class Action>
   SPIKEVOTE_MATH void for_each_network(Action action) const {
-    for (Word left = everyone() & ~launch.lost; left != 0; left &= left - 1) action(lowest_bit(left));
+    for (Word left = everyone() & ~launch.lost; left != 0; left &= left - 1)
+      action(lowest_bit(left));
   }
   SPIKEVOTE_MATH void tell(generated::Trouble trouble) const {
     if (launch.count == 1) launch.troubles[(*launch.trouble_count)++] = trouble;

@@ -21,8 +21,9 @@ SPIKEVOTE_MATH void connect_marks(Marks* marks, int stride, int rows, int column
 
 /// A group of sparse synapses, in the order [pre][post]. Cells take 16 bits where they fit.
 ///
-/// The postsynaptic cells are divided into `Parts` ranges for each block of the team, and each row is
-/// cut at their borders. So whoever has a range meets all the events of its cells, and no others.
+/// The postsynaptic cells are divided into `Parts` ranges for each block of the team, and each row
+/// is cut at their borders. So whoever has a range meets all the events of its cells, and no
+/// others.
 template <class Pre, class Post, int Parts>
 struct Sparse {
   static constexpr int parts = Parts;
@@ -31,7 +32,8 @@ struct Sparse {
   int* cuts;        ///< Likewise for each part of each row.
   Pre* pre;
   Post* post;
-  int* column_starts;  ///< For the postsynaptic cells, into `by_column`. Null if nothing needs them.
+  int*
+      column_starts;  ///< For the postsynaptic cells, into `by_column`. Null if nothing needs them.
   int* by_column;
   Pre* column_pre;  ///< `pre`, in the order of `by_column`.
 };
@@ -57,7 +59,9 @@ SPIKEVOTE_RARE void index_columns(Synapses synapses, int rows, int columns) {
     // No two synapses of a row have the same column.
     for (int row = 0; row < rows; ++row) {
       barrier();
-      for (int k = synapses.row_starts[row] + thread(); k < synapses.row_starts[row + 1]; k += threads) action(k);
+      for (int k = synapses.row_starts[row] + thread(); k < synapses.row_starts[row + 1];
+           k += threads)
+        action(k);
     }
     barrier();
   };
@@ -94,12 +98,14 @@ SPIKEVOTE_RARE void cut_rows(Synapses synapses, int rows, int team_blocks, int s
 /// Makes the synapses for which from(pre) and where(pre, post) hold, and reports their number. If
 /// that is over `room` it makes none, and the host tries again with more.
 template <class Synapses, class From, class Where>
-SPIKEVOTE_MATH void connect(Synapses synapses, int rows, int columns, Wide room, float* report, From from, Where where) {
+SPIKEVOTE_MATH void connect(Synapses synapses, int rows, int columns, Wide room, float* report,
+                            From from, Where where) {
   // Gives the end of a row that starts at `next`.
   const auto scan = [&](int row, int next, bool fills) {
     const int end = from(row) ? columns : 0;
     for (int first = 0; first < end; first += warp_width) {
-      const Word bits = ballot(both(below(lanes_from(first), columns), where(row, lanes_from(first))));
+      const Word bits =
+          ballot(both(below(lanes_from(first), columns), where(row, lanes_from(first))));
       if (fills) append_members(synapses.post + next, first, bits);
       next += bits_set(bits);
     }
@@ -118,7 +124,8 @@ SPIKEVOTE_MATH void connect(Synapses synapses, int rows, int columns, Wide room,
   barrier();
   for (int row = warp(); row < rows && synapses.row_starts[rows] > 0; row += warps) {
     const int end = scan(row, synapses.row_starts[row], true);
-    for (int k = synapses.row_starts[row] + lane(); k < end; k += threads / warps) synapses.pre[k] = row;
+    for (int k = synapses.row_starts[row] + lane(); k < end; k += threads / warps)
+      synapses.pre[k] = row;
   }
   barrier();
   if (synapses.column_starts != nullptr) index_columns(synapses, rows, columns);

@@ -122,7 +122,9 @@ class BuiltinEngine final : public Engine {
   [[nodiscard]] std::string backend() const override { return trials_->backend(); }
   [[nodiscard]] std::string description() const override { return trials_->description(); }
   [[nodiscard]] std::size_t capacity() const override { return trials_->capacity(); }
-  [[nodiscard]] std::size_t full_batch(const Point& /*point*/) const override { return trials_->full_batch(); }
+  [[nodiscard]] std::size_t full_batch(const Point& /*point*/) const override {
+    return trials_->full_batch();
+  }
 
   [[nodiscard]] Footprint footprint(const Point& point) const override {
     Footprint largest;

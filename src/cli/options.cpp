@@ -82,14 +82,20 @@ po::options_description all_flags(Options& options) {
                  1024 * std::max<std::size_t>(positive_number(size, "shared-memory"), 4);
            }),
       "act as a GPU with this much shared memory a multiprocessor");
-  add("team", text("WHO", [&](const std::string& who) {
-        if (who == "auto" || who == "lane") {
-          options.hardware.team = who == "lane" ? -1 : 0;
-        } else {
-          options.hardware.team = static_cast<int>(whole_number(who, "team", "auto, lane or a number"));
-        }
-      }), "who runs each network of a model: auto (default), lane, or so many GPU blocks or CPU threads");
-  add("after", po::value(&options.after)->value_name("PASS"), "print the model as it is after this pass of the compiler");
+  add("team",
+      text("WHO",
+           [&](const std::string& who) {
+             if (who == "auto" || who == "lane") {
+               options.hardware.team = who == "lane" ? -1 : 0;
+             } else {
+               options.hardware.team =
+                   static_cast<int>(whole_number(who, "team", "auto, lane or a number"));
+             }
+           }),
+      "who runs each network of a model: auto (default), lane, or so many GPU blocks or CPU "
+      "threads");
+  add("after", po::value(&options.after)->value_name("PASS"),
+      "print the model as it is after this pass of the compiler");
   add("shard", text("I/N", [&](const std::string& shard) { options.shard = read_shard(shard); }),
       "compute only this share of the networks; then merge");
   add("shards",

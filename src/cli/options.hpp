@@ -19,7 +19,7 @@ struct Options {
   std::optional<Shard> shard;
   std::size_t shards = 0;
   std::string by;
- std::string after;
+  std::string after;
   std::optional<std::vector<std::string>> each;
   int runs = 0;
   std::vector<std::string> workloads;

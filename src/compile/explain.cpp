@@ -32,10 +32,11 @@ std::string lines(const std::set<int>& numbers) {
 
 std::string explain(const Plan& plan, int synapses) {
   const Visits visits = visits_to(plan, synapses);
-const auto line_of = [&](Offset at) { return plan.program.source->line_number(at); };
+  const auto line_of = [&](Offset at) { return plan.program.source->line_number(at); };
   std::vector<std::string> parts;
-  if (plan.shape.masked.contains(synapses)) parts.emplace_back("They are held as a full matrix with a mask");
-if (!visits.by_event.empty())
+  if (plan.shape.masked.contains(synapses))
+    parts.emplace_back("They are held as a full matrix with a mask");
+  if (!visits.by_event.empty())
     parts.push_back("Only those of cells with an event are visited at " + lines(visits.by_event));
   if (const auto found = plan.deferrals.find(synapses); found != plan.deferrals.end()) {
     const Deferral& deferral = found->second;
@@ -56,7 +57,8 @@ if (!visits.by_event.empty())
 std::string explain_team(const Shape& shape) {
   const Team& team = shape.team;
   std::string who = counted(team.blocks, "thread");
-  if (shape.target.gpu) who = fmt::format("{} of {} threads", counted(team.blocks, "block"), team.threads);
+  if (shape.target.gpu)
+    who = fmt::format("{} of {} threads", counted(team.blocks, "block"), team.threads);
   if (team.is_lane()) who = shape.target.gpu ? "1 thread" : "1 SIMD lane";
   return fmt::format("{} for each network, because {}", who, shape.reason);
 }

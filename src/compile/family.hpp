@@ -24,8 +24,7 @@ class CompiledFamily final : public language::ModelFamily {
 
   [[nodiscard]] std::unique_ptr<Engine> engine(const EngineOptions& options) const override {
     if (options.backend == "cuda") return make_gpu_engine(options);
-    if (options.backend == "cpu")
-      return make_cpu_engine(options, instruction_sets().front());
+    if (options.backend == "cpu") return make_cpu_engine(options, instruction_sets().front());
     return language::make_interpreter_engine(options.threads);
   }
 };

@@ -24,8 +24,9 @@ struct Shape {
   std::string reason;  ///< For the team.
 
   // By group.
-  std::vector<int> cells;    ///< 1 for anything but a population.
-  std::vector<int> strides;  ///< The floats from one row of a ring or of dense synapses to the next.
+  std::vector<int> cells;  ///< 1 for anything but a population.
+  std::vector<int>
+      strides;  ///< The floats from one row of a ring or of dense synapses to the next.
 
   /// The usual lengths of a sparse group's rows within one block, and of its columns.
   struct Lengths {

@@ -134,7 +134,7 @@ bool is_faster_in_a_lane(const Work& work, Target target, Demand demand) {
 int blocks_for(const Work& work, Target target, Demand demand) {
   const double size = std::max(work.cells, work.dense / 400);
   if (size < 3000) return 1;
-  const auto spare = static_cast<double>(target.cores / std::max<std::size_t>(demand.networks, 1));
+  const double spare = target.cores / std::max<double>(demand.networks, 1);
   const double useful = std::min(size / (target.gpu ? 500 : 2000), work.most_cells / 32);
   const int blocks = static_cast<int>(std::max(std::min(spare, useful), 1.0));
   if (!target.gpu) return blocks;

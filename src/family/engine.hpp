@@ -46,8 +46,8 @@ struct Order {
 /// Networks whose states an engine holds in its memory.
 ///
 /// A cohort is some neighbours that go through the protocol together, so that the host need not
-/// visit each of a million networks for every order. Between calls of settle(), only the first has a
-/// position that is up to date.
+/// visit each of a million networks for every order. Between calls of settle(), only the first has
+/// a position that is up to date.
 class Batch {
  public:
   Batch() = default;
@@ -82,8 +82,8 @@ struct EngineOptions {
   /// Acts as if a multiprocessor had only this much shared memory. 0 for no cap.
   std::size_t shared_memory_cap = 0;
   std::size_t networks = SIZE_MAX;  ///< The most that it will be given.
- std::size_t runs = SIZE_MAX;  ///< Of those, how many have the same parameters.
- int team = 0;  ///< For a model: the blocks or threads of each network, -1 for a lane, 0 for any.
+  std::size_t runs = SIZE_MAX;      ///< Of those, how many have the same parameters.
+  int team = 0;  ///< For a model: the blocks or threads of each network, -1 for a lane, 0 for any.
 };
 
 /// An engine and its batches belong to one thread at a time.

@@ -30,12 +30,15 @@ class ModelBatch final : public Batch {
       const State state = std::exchange(history.state, {});
       if (history.has_failed()) continue;
       if (!state.empty()) restore(program_of(networks[k]), (*simulations_)[k], state);
-      if (history.position.done > 0) simulations_->set_sums(k, history.sums[kind_of(history.position)]);
+      if (history.position.done > 0)
+        simulations_->set_sums(k, history.sums[kind_of(history.position)]);
     }
     form_cohorts();
   }
 
-  [[nodiscard]] std::size_t cohort_size(std::size_t first) const override { return cohorts_.at(first).size; }
+  [[nodiscard]] std::size_t cohort_size(std::size_t first) const override {
+    return cohorts_.at(first).size;
+  }
 
   void advance(std::span<Order> orders) override {
     std::vector<Job> jobs;
@@ -56,8 +59,8 @@ class ModelBatch final : public Batch {
     }
     keep_steps(networks_, *simulations_, std::move(chosen));
     if (std::exchange(sums_changed_, false)) simulations_->set_sums(0, sums_);
- sums_.clear();
- if (!jobs.empty()) simulations_->run(jobs);
+    sums_.clear();
+    if (!jobs.empty()) simulations_->run(jobs);
     for (std::span<const Job> left = jobs; Order& order : orders) {
       const std::size_t count = cohorts_.at(order.network).living.size();
       record(left.first(count), order);
@@ -87,11 +90,14 @@ class ModelBatch final : public Batch {
 
   void form_cohorts() {
     const auto moment = [](const Network& network) {
-      return std::tie(network.point, network.history.position, network.history.test_trial, network.history.learning_trial);
+      return std::tie(network.point, network.history.position, network.history.test_trial,
+                      network.history.learning_trial);
     };
     for (std::size_t first = 0, end = 1; first < networks_.size(); first = end++) {
       const bool runs_apart = as_model(*networks_[first].point).runs_apart();
-      while (!runs_apart && end < networks_.size() && moment(networks_[end]) == moment(networks_[first])) ++end;
+      while (!runs_apart && end < networks_.size() &&
+             moment(networks_[end]) == moment(networks_[first]))
+        ++end;
       Cohort& cohort = cohorts_[first] = {end - first, {{first, end}}};
       for (std::size_t k = first; k < end; ++k) {
         if (networks_[k].history.has_failed()) retire(cohort, k);
@@ -138,7 +144,8 @@ class ModelBatch final : public Batch {
     const bool is_test = position.step == Position::Step::testing;
     for (const Job& job : jobs) {
       order.steps += job.steps;
-      for (const auto& [network, outcome] : job.troubles) note_failure(order.network, network, job, outcome);
+      for (const auto& [network, outcome] : job.troubles)
+        note_failure(order.network, network, job, outcome);
     }
     if (!is_test && as_model(*first.point).runs_apart())
       keep_trials(first, jobs.empty() ? unrun(order) : jobs.front(), *simulations_);
@@ -169,7 +176,8 @@ class ModelBatch final : public Batch {
     Network& network = networks_[index];
     const std::optional<Failure> failure = failure_of(program_of(network), *job.setting, outcome);
     if (!failure) return;
-    if (failure->kind == Failure::Kind::limit || (failure->kind == Failure::Kind::mistake && !network.fails_alone))
+    if (failure->kind == Failure::Kind::limit ||
+        (failure->kind == Failure::Kind::mistake && !network.fails_alone))
       throw NetworkError(index, failure->cause);
     network.history.failed_block = networks_[first].history.position.block + (job.learning ? 1 : 0);
     network.history.failure = failure->cause;
@@ -186,7 +194,7 @@ class ModelBatch final : public Batch {
       floats += track.cadence == Cadence::by_trial && !test ? track.width() : 0;
     const auto lines = static_cast<std::int64_t>(16e6 / floats / networks_.size());
     const bool logs = !test && point.runs_apart();
- order.trials = std::min(order.trials, logs ? std::max<std::int64_t>(lines, 1) : INT32_MAX);
+    order.trials = std::min(order.trials, logs ? std::max<std::int64_t>(lines, 1) : INT32_MAX);
     return {.network = order.network,
             .setting = &point.settings[phase_index(point.phases, block)],
             .learning = !test,
@@ -195,7 +203,9 @@ class ModelBatch final : public Batch {
             .first_number = (test ? 0 : history.learning_trial) + done,
             .trials = static_cast<int>(order.trials),
             .checks_state = test && done == 0,
-            .probes = test ? std::span<const Probe>() : point.trial_probes, .logs = logs, .adds_up = true};
+            .probes = test ? std::span<const Probe>() : point.trial_probes,
+            .logs = logs,
+            .adds_up = true};
   }
 
   void finish_test(History& history, const Point& point) const {
@@ -214,9 +224,9 @@ class ModelBatch final : public Batch {
   std::span<Network> networks_;
   const std::vector<Result>& results_;  ///< They are the same in every variant of the model.
   std::unique_ptr<Simulations> simulations_;
- std::map<std::size_t, Cohort> cohorts_;  ///< By their first networks.
- std::vector<double> sums_;  ///< A copy of the engine's, if one was needed since it last ran.
- bool sums_changed_ = false;
+  std::map<std::size_t, Cohort> cohorts_;  ///< By their first networks.
+  std::vector<double> sums_;  ///< A copy of the engine's, if one was needed since it last ran.
+  bool sums_changed_ = false;
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <mutex>
 #include "language/interpret/interpreter.hpp"
 #include "support/threads.hpp"
-#include <mutex>
 
 namespace spikevote::language {
 namespace {
@@ -12,10 +12,13 @@ namespace {
 class InterpretedSimulations final : public Simulations {
  public:
   InterpretedSimulations(const Threads& threads, std::span<const Blueprint> blueprints)
-      : threads_(threads), networks_(blueprints.size()),
-        width_(2 * blueprints.front().point->program->results.size()), sums_(width_ * blueprints.size()) {
+      : threads_(threads),
+        networks_(blueprints.size()),
+        width_(2 * blueprints.front().point->program->results.size()),
+        sums_(width_ * blueprints.size()) {
     threads_.for_each(networks_.size(), [&](std::size_t k) {
-      networks_[k] = interpret(*blueprints[k].point->program, *blueprints[k].setting, blueprints[k].run);
+      networks_[k] =
+          interpret(*blueprints[k].point->program, *blueprints[k].setting, blueprints[k].run);
     });
   }
 
@@ -26,7 +29,8 @@ class InterpretedSimulations final : public Simulations {
     }
     threads_.for_each(singles.size(), [&](std::size_t k) { run_one(singles[k]); });
     for (auto single = singles.begin(); Job& job : jobs) {
-      for (const auto end = single + static_cast<std::ptrdiff_t>(job.count); single != end; ++single) {
+      for (const auto end = single + static_cast<std::ptrdiff_t>(job.count); single != end;
+           ++single) {
         job.steps += single->steps;
         job.probed = std::move(single->probed);
         job.troubles.merge(single->troubles);
@@ -69,7 +73,9 @@ class InterpreterEngine final : public ModelEngine {
   explicit InterpreterEngine(int threads) : threads_(threads) {}
 
   [[nodiscard]] std::size_t capacity() const override { return host_memory() / 4 * 3; }
-  [[nodiscard]] std::size_t full_batch(const Point& /*point*/) const override { return std::size_t{4} * threads_.count(); }
+  [[nodiscard]] std::size_t full_batch(const Point& /*point*/) const override {
+    return std::size_t{4} * threads_.count();
+  }
   [[nodiscard]] std::string backend() const override { return "reference"; }
   [[nodiscard]] std::string description() const override {
     return "interpreter, " + threads_.text();
@@ -87,7 +93,7 @@ class InterpreterEngine final : public ModelEngine {
                                      point.state_bytes)};
   }
 
- std::unique_ptr<Simulations> make(std::span<const Blueprint> blueprints) override {
+  std::unique_ptr<Simulations> make(std::span<const Blueprint> blueprints) override {
     return std::make_unique<InterpretedSimulations>(threads_, blueprints);
   }
 

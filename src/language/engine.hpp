@@ -23,9 +23,10 @@ class Simulations {
   /// At most one job for each network.
   virtual void run(std::span<Job> jobs) = 0;
   /// It lasts until another is asked for.
-[[nodiscard]] virtual Simulation& operator[](std::size_t network) = 0;
+  [[nodiscard]] virtual Simulation& operator[](std::size_t network) = 0;
 
-  /// For each of some networks and each result: the sum of the values that counted, and their number.
+  /// For each of some networks and each result: the sum of the values that counted, and their
+  /// number.
   [[nodiscard]] virtual std::vector<double> sums(std::size_t first, std::size_t count) = 0;
   virtual void set_sums(std::size_t first, std::span<const double> values) = 0;
 
@@ -58,7 +59,10 @@ class ModelEngine : public Engine {
 
   /// The names of its compiler's passes, and the plan for learning trials after one of them.
   [[nodiscard]] virtual std::vector<std::string> passes() const { return {}; }
-  [[nodiscard]] virtual std::string plan_after(const ModelPoint& /*point*/, std::string_view /*pass*/) const { return ""; }
+  [[nodiscard]] virtual std::string plan_after(const ModelPoint& /*point*/,
+                                               std::string_view /*pass*/) const {
+    return "";
+  }
 };
 
 std::unique_ptr<ModelEngine> make_interpreter_engine(int threads);

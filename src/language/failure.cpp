@@ -52,7 +52,8 @@ Failure not_finite(const Program& program, int variable) {
 
 }  // namespace
 
-std::optional<Failure> failure_of(const Program& program, const Setting& setting, const Outcome& outcome) {
+std::optional<Failure> failure_of(const Program& program, const Setting& setting,
+                                  const Outcome& outcome) {
   if (outcome.non_finite != none) return not_finite(program, outcome.non_finite);
   if (!outcome.fault) return std::nullopt;
   const Check& check = program.checks[outcome.fault->check];
@@ -62,9 +63,8 @@ std::optional<Failure> failure_of(const Program& program, const Setting& setting
     return Failure{Failure::Kind::network, History::abandoned};
   if (check.kind == Check::Kind::count)
     return Failure{Failure::Kind::limit, describe_count(program, check.at, code)};
-  return Failure{
-      Failure::Kind::mistake,
-      program.source->cite(check.at, describe_mistake(program, setting, check, code))};
+  return Failure{Failure::Kind::mistake,
+                 program.source->cite(check.at, describe_mistake(program, setting, check, code))};
 }
 
 std::string describe_count(const Program& program, Offset at, double count) {

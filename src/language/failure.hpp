@@ -18,7 +18,8 @@ struct Failure {
 };
 
 /// Null if all went well.
-std::optional<Failure> failure_of(const Program& program, const Setting& setting, const Outcome& outcome);
+std::optional<Failure> failure_of(const Program& program, const Setting& setting,
+                                  const Outcome& outcome);
 
 /// The message for a duration or count that is out of range.
 std::string describe_count(const Program& program, Offset at, double count);

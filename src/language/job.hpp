@@ -29,13 +29,13 @@ struct StepWindow {
 
 /// How a job's trials went for one network.
 struct Outcome {
-  int finished = 0;       ///< The trials before any fault. Only they have a log, and probes by trial.
+  int finished = 0;  ///< The trials before any fault. Only they have a log, and probes by trial.
   int non_finite = none;  ///< With `checks_state`, the first `state` that was not finite.
   std::optional<Fault> fault;
 };
 
-/// Consecutive trials of a network, or of neighbours that have always had the same setting, and what
-/// came of them.
+/// Consecutive trials of a network, or of neighbours that have always had the same setting, and
+/// what came of them.
 struct Job {
   /// Of the first network.
   [[nodiscard]] Outcome outcome() const {
@@ -54,11 +54,12 @@ struct Job {
   std::span<const Probe> probes;  ///< The point's own for trials, or for steps, or none.
   StepWindow window;
   std::size_t count = 1;  ///< Of networks. Only one can be probed.
- bool logs = true;
- bool adds_up = false;  ///< The results go to Simulations::sums().
+  bool logs = true;
+  bool adds_up = false;  ///< The results go to Simulations::sums().
 
   std::vector<std::vector<float>> probed;  ///< For each probe, its rows.
-  std::vector<float> log;  ///< For each network, trial and result: its value, and whether it counts.
+  std::vector<float>
+      log;  ///< For each network, trial and result: its value, and whether it counts.
   std::int64_t steps = 0;
   std::map<std::size_t, Outcome> troubles;  ///< By network. The others have finished.
 };

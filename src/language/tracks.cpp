@@ -97,7 +97,7 @@ std::map<std::size_t, std::vector<std::vector<float>>> values_at_the_end(
     again.window = {static_cast<int>(job.steps), 0, 1};
     again.probed.clear();
     again.troubles.clear();
-again.steps = 0;
+    again.steps = 0;
   }
   if (!jobs.empty()) simulations.run(jobs);
   std::map<std::size_t, std::vector<std::vector<float>>> values;
@@ -202,7 +202,7 @@ void keep_steps(std::span<Network> networks, Simulations& simulations,
     const double guess = 2 * point.outline_at(network.history.position.block).trial_steps;
     if (network.history.has_failed()) job.trials = 0;
     job.discards = true;
-job.adds_up = false;
+    job.adds_up = false;
     job.probes = point.step_probes;
     job.window = {point.recording.every, 0, static_cast<int>(point.recording.rows_at_once(guess))};
     rehearsals.push_back({job, trial});

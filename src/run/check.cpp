@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include "language/engine.hpp"
 #include "language/integration.hpp"
-#include "support/error.hpp"
-#include "support/text.hpp"
 #include "language/ir/print.hpp"
 #include "language/lower/lower.hpp"
-#include <algorithm>
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {
@@ -40,9 +40,11 @@ std::string describe_model(const Study& study, const Hardware& hardware) {
   if (!systems.empty()) text += fmt::format("numerics:\n  {}\n", fmt::join(systems, "\n  "));
   text += "measures:";
   for (const Measure& measure : study.survey.measures) text += " " + measure.name;
-  return text + fmt::format("\nmemory:   {} a network, of which {} is its state\nruns on:  {}\nteam:     {}\n",
-                            bytes_text(static_cast<double>(engine.footprint(point).network)),
-                            bytes_text(point.state_bytes), hardware.description(), engine.describe_team(point));
+  return text +
+         fmt::format(
+             "\nmemory:   {} a network, of which {} is its state\nruns on:  {}\nteam:     {}\n",
+             bytes_text(static_cast<double>(engine.footprint(point).network)),
+             bytes_text(point.state_bytes), hardware.description(), engine.describe_team(point));
 }
 
 std::string model_after(const Study& study, const Hardware& hardware, const std::string& pass) {
@@ -53,7 +55,8 @@ std::string model_after(const Study& study, const Hardware& hardware, const std:
     return to_text(language::read_model(study.model, point.program->source->text(), pass));
   std::ranges::move(model_engine(hardware).passes(), std::back_inserter(names));
   if (std::ranges::count(names, pass) > 0) return model_engine(hardware).plan_after(point, pass);
-  throw InputError(fmt::format("there is no pass \"{}\"; the choices are {}", pass, fmt::join(names, ", ")));
+  throw InputError(
+      fmt::format("there is no pass \"{}\"; the choices are {}", pass, fmt::join(names, ", ")));
 }
 
 std::string model_source(const Study& study, const Hardware& hardware) {

@@ -67,7 +67,11 @@ Hardware::Hardware(const Study& study, const HardwareOptions& options,
                         lack);
     backend = "reference";
   }
-  engines_.push_back(study.family->engine({.backend = backend, .threads = options.threads, .networks = study.networks(), .runs = static_cast<std::size_t>(study.settings.runs()), .team = options.team}));
+  engines_.push_back(study.family->engine({.backend = backend,
+                                           .threads = options.threads,
+                                           .networks = study.networks(),
+                                           .runs = static_cast<std::size_t>(study.settings.runs()),
+                                           .team = options.team}));
   std::ranges::move(engines_.front()->warnings(), std::back_inserter(warnings_));
   description_ = fmt::format("{} ({})", backend, engines_.front()->description());
 }
@@ -100,7 +104,9 @@ std::string Hardware::take_gpus(const Study& study, const HardwareOptions& optio
            .sharers = workers_per_device * static_cast<int>(std::ranges::count(devices, device)),
            .fast_math = study.settings.text("numerics.method") == "fast",
            .shared_memory_cap = options.shared_memory_cap,
-           .networks = study.networks(), .runs = static_cast<std::size_t>(study.settings.runs()), .team = options.team}));
+           .networks = study.networks(),
+           .runs = static_cast<std::size_t>(study.settings.runs()),
+           .team = options.team}));
       names.insert(fmt::format("GPU {}: {}", device, engines_.back()->description()));
     } catch (const std::runtime_error& error) {
       // It may be full, or another user's alone. One that was asked for by number must work.

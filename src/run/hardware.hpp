@@ -12,7 +12,7 @@ struct HardwareOptions {
   int threads = 0;               ///< 0 for every core.
   std::vector<int> devices;      ///< Empty for every GPU. One listed twice gets twice the workers.
   std::size_t shared_memory_cap = 0;  ///< See EngineOptions.
- int team = 0;  ///< Likewise.
+  int team = 0;                       ///< Likewise.
 };
 
 /// Checks the options, and writes the arithmetic that they choose into the study.

@@ -414,7 +414,7 @@ class Networks::Driver {
         fail(job.network, failure->cause);
       }
       job.troubles[job.network] = job.outcome();
- job.trials = static_cast<int>(trials);
+      job.trials = static_cast<int>(trials);
       for (int result = 0; result < std::ssize(program_.results); ++result) {
         if (program_.results[result].rate_of != language::none) continue;
         std::ranges::copy(language::measured(program_, job, result),

@@ -77,11 +77,11 @@ PendingNetworks::Taken PendingNetworks::take(const Engine& engine, std::size_t w
   const std::scoped_lock lock(taking_);
   if (taken_ == size()) return {};
   const std::size_t runs = study_.settings.runs();
- const std::size_t full = engine.full_batch(*study_.point(networks_[taken_] / runs));
-// Equal batches, so that the last is no straggler, but none so small that the engine idles.
+  const std::size_t full = engine.full_batch(*study_.point(networks_[taken_] / runs));
+  // Equal batches, so that the last is no straggler, but none so small that the engine idles.
   const std::size_t rounds = divide_up(size(), workers * full);
-  const std::size_t most = std::max(divide_up(size(), std::max<std::size_t>(rounds, 1) * workers),
-                                    full / 4);
+  const std::size_t most =
+      std::max(divide_up(size(), std::max<std::size_t>(rounds, 1) * workers), full / 4);
 
   Taken batch;
   std::shared_ptr<const Point> plan;

@@ -63,7 +63,8 @@ class Worker {
     }
     batch_ = engine_.load(taken_.networks);
     cohorts_.clear();
-    for (std::size_t first = 0; first < taken_.ids.size(); first += batch_->cohort_size(first)) cohorts_.push_back(first);
+    for (std::size_t first = 0; first < taken_.ids.size(); first += batch_->cohort_size(first))
+      cohorts_.push_back(first);
     paces_ = {};
     Stopwatch since_checkpoint;
     while (advance()) {
@@ -78,7 +79,8 @@ class Worker {
   /// Gives every unfinished network some trials. Returns whether any is still unfinished.
   bool advance() {
     std::vector<Order> orders;
-    for (const std::size_t i : cohorts_) { if (finished(i)) continue;
+    for (const std::size_t i : cohorts_) {
+      if (finished(i)) continue;
       const std::int64_t left = trials_left(taken_.networks[i]);
       const double affordable = std::max(paces_.at(kind_of(i)).work() / trial_work(i), 1.0);
       orders.push_back(
@@ -103,8 +105,8 @@ class Worker {
         const double own_work = static_cast<double>(order.trials) * trial_work(i);
         longest.at(kind_of(i)) = std::max(longest.at(kind_of(i)), own_work);
         const auto size = static_cast<double>(batch_->cohort_size(i));
- trials += size * static_cast<double>(order.trials);
- work += size * own_work;
+        trials += size * static_cast<double>(order.trials);
+        work += size * own_work;
       }
       move_past(taken_.networks[i], order);
       if (finished(i)) {
@@ -138,7 +140,8 @@ class Worker {
 
   void save_cohort(std::size_t first, PartWriter& part, bool with_state) {
     batch_->settle(first);
-    for (std::size_t k = first, end = first + batch_->cohort_size(first); k < end; ++k) save(k, part, with_state);
+    for (std::size_t k = first, end = first + batch_->cohort_size(first); k < end; ++k)
+      save(k, part, with_state);
   }
 
   void save(std::size_t network, PartWriter& part, bool with_state) {
@@ -152,7 +155,8 @@ class Worker {
     commit_finished();
     if (!store_.on_disk()) return;
     const auto part = store_.new_part();
-    for (const std::size_t i : cohorts_) { if (!finished(i)) save_cohort(i, *part, true);
+    for (const std::size_t i : cohorts_) {
+      if (!finished(i)) save_cohort(i, *part, true);
     }
     store_.commit(*part);
   }
@@ -174,8 +178,8 @@ class Worker {
 
   PendingNetworks::Taken taken_;
   std::unique_ptr<Batch> batch_;
- std::vector<std::size_t> cohorts_;  ///< Their first networks.
-  std::array<Pace, 2> paces_;  ///< For tests, which can run side by side, and for learning.
+  std::vector<std::size_t> cohorts_;  ///< Their first networks.
+  std::array<Pace, 2> paces_;         ///< For tests, which can run side by side, and for learning.
   std::unique_ptr<PartWriter> finished_;
   Stopwatch since_commit_;
 };

@@ -20,7 +20,8 @@ TrialTimer::TrialTimer(Engine& engine, const std::shared_ptr<const Point>& point
   compiling_s = clock.seconds();
   batch_ = engine.load(networks_);
   making_s = clock.seconds() - compiling_s;
- for (std::size_t first = 0; first < networks_.size(); first += batch_->cohort_size(first)) cohorts_.push_back(first);
+  for (std::size_t first = 0; first < networks_.size(); first += batch_->cohort_size(first))
+    cohorts_.push_back(first);
 }
 
 TrialTimer::Outcome TrialTimer::time(Position::Step kind, std::int64_t trials) {

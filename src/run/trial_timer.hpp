@@ -37,7 +37,7 @@ class TrialTimer {
  private:
   std::vector<Network> networks_;
   std::unique_ptr<Batch> batch_;
- std::vector<std::size_t> cohorts_;  ///< Their first networks.
+  std::vector<std::size_t> cohorts_;  ///< Their first networks.
 };
 
 }  // namespace spikevote

@@ -87,7 +87,7 @@ def test_check_prints_the_model_after_every_pass():
     assert {"checker", "equations", "defer", "barriers"} < set(passes)
     for name in passes:
         text = spikevote("check", "tiny.model", "--team=1", "--after", name).stdout
-        assert "cells: set spike = chance(" in text
+        assert "chance(steps, 0, i, 0, " in text
 
 
 def test_a_team_must_be_one_that_exists():

@@ -152,10 +152,13 @@ def test_recording_changes_no_bit_and_every_back_end_records_the_same(backend):
     assert spikes.sum() > 0 and (spikes == found.cells_count_by_trial.sel(learning_trial=3)).all()
     np.testing.assert_equal(found.links_w.values, found.links_w_by_step[:, -1, -1].values)
     code = [
-        spikevote("check", "study.toml", "--source", *more).stdout
+        spikevote("check", "study.toml", "--source", "--team=1", *more).stdout
         for more in ([], ["--set=record.by_trial=reward"])
     ]
-    assert "probe(" in code[0] and code[1] == spikevote("check", "net.model", "--source").stdout
+    assert (
+        "probe(" in code[0]
+        and code[1] == spikevote("check", "net.model", "--source", "--team=1").stdout
+    )
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -302,6 +302,29 @@ TEST(ModelBits, OnATeamOfThreads) {
       {"distal", "xor", "synapses"});
 }
 
+/// Deferral records a delayed spike in the loop that then puts the new one in its place.
+TEST(ModelBits, WhereARingIsReadAndWrittenInOneLoop) {
+  const std::string text = R"(
+population cells:
+  parameter cells = 40
+  state spike = 0
+synapses links from cells to cells:
+  delay 1 ms
+  state w = 0
+step 1 ms:
+  cells:
+    spike = chance(0.3)
+  links:
+    w = 0.9 * w + pre.spike
+trial:
+  run 9 ms
+  measure all = sum(w for links)
+)";
+  const Study study = parse_study("model = 'm.model'", {.files = {{"m.model", text}}});
+  EXPECT_EQ(fingerprint(*make_cpu_engine({.threads = 1}, instruction_sets().front()), study),
+            fingerprint(*language::make_interpreter_engine(1), study));
+}
+
 TEST(ModelBits, InSimdLanes) {
   expect_pinned(
       [] { return make_cpu_engine({.team = Demand::one_lane}, instruction_sets().front()); },

@@ -92,7 +92,7 @@ TEST_F(StoreTest, NoticesEveryChangedByteAndEveryCut) {
 }
 
 TEST_F(StoreTest, RefusesALaterFormatAndLeavesItAlone) {
-  const std::string line = "Spikevote part, format 0003 ";
+  const std::string line = "Spikevote part, format 0004 ";
   write_file(folder / "later.part", line + digest(line) + "\n");
   EXPECT_THROW(Store(folder, Store::Access::write), InputError);
   EXPECT_EQ(files().size(), 1);

@@ -177,9 +177,9 @@ TEST(Study, TheBaselineIsFoundByMeaningAndSurvivesQuick) {
 }
 
 TEST(Study, WarnsOfWhatRoundsAwayAndOfANameThatNetcdfForbids) {
-  EXPECT_THAT(parse_study("neuron.refractory_ms = 0.5\nlesion.fraction = 0.001").warnings,
-              ElementsAre(HasSubstr("study:1: neuron.refractory_ms = 0.5 has no effect"),
-                          HasSubstr("study:2: lesion.fraction")));
+  EXPECT_THROW(parse_study("neuron.refractory_ms = 0.5"), InputError);
+  EXPECT_THAT(parse_study("lesion.fraction = 0.001").warnings,
+              ElementsAre(HasSubstr("study:1: lesion.fraction")));
   EXPECT_THAT(parse_study("sweep.'-a ' = [{name = 'x'}]").warnings,
               ElementsAre(HasSubstr("calls that axis \"_-a_\"")));
 }

@@ -217,7 +217,7 @@ Expressions::Text Expressions::propagator(const Node& entry) {
     // The matrix holds vectors if any of its entries is one.
     std::map<Reach, std::string> samples;
     for (const NodeId id : entry.operands) samples[graph_[id].members()] = operand(id);
-    std::string sum = "0.0F";
+    std::string sum = "Real{}";
     for (const auto& [members, sample] : samples) sum += " + " + sample;
     const std::string sample = named({sum}).code;
     writer_.code.line("decltype(+{}) {}[{}];", sample, known->second, entry.operands.size());

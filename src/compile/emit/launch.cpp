@@ -57,8 +57,8 @@ class LaunchWriter {
     if (array.home == Home::registers || array.home == Home::flags) {
       const std::string stored = fmt::format("memory[{} + i]", offset);
       writer_.open_cells(array.population);
-      code_.line("{}", inwards ? writer_.own_store(array, stored)
-                               : stored + " = " + writer_.own_value(array) + ";");
+      code_.line("{}", inwards ? Writer::own_store(array, stored)
+                               : stored + " = " + Writer::own_value(array) + ";");
       return code_.close(");");
     }
     const std::size_t size = array.buffer.size / plan_.team.blocks;

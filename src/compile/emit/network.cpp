@@ -84,7 +84,7 @@ void open_entry(Writer& writer) {
   const Team& team = writer.plan.team;
   if (!writer.plan.shape.target.gpu) {
     code.open(
-        "extern \"C\" [[gnu::visibility(\"default\")]] void {}(generated::Launch* own, int block)",
+        R"(extern "C" [[gnu::visibility("default")]] void {}(generated::Launch* own, int block))",
         entry_name);
     code.line("generated::Launch& launch = *own;");
     return code.line("const int rank = 0;");

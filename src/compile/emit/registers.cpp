@@ -20,15 +20,15 @@ Registers::Registers(Writer& writer, int group, const Statements& statements)
     for (const NodeId id : graph.schedule(statement.roots())) {
       const Node& node = graph[id];
       if (node.op != Op::load || node.members() != (of_synapses_ ? on::member : on::cell)) continue;
-      variables.try_emplace(node.id, Needs{id, !plan.schedule.local.contains(node.id)}).first->second.node =
-          id;
+      variables.try_emplace(node.id, Needs{id, !plan.schedule.local.contains(node.id)})
+          .first->second.node = id;
     }
     if (statement.kind == Statement::Kind::write_ring ||
         statement.kind == Statement::Kind::fill_ring)
       continue;
     for (const Assignment& set : statement.sets) {
       if (plan.program.variables[set.variable].group != group) continue;
-const bool kept = !plan.schedule.local.contains(set.variable);
+      const bool kept = !plan.schedule.local.contains(set.variable);
       const bool partly = statement.kind == Statement::Kind::assign && statement.condition != none;
       variables.try_emplace(set.variable, Needs{none, kept && partly}).first->second.stores = kept;
     }
@@ -40,21 +40,24 @@ std::string Registers::name(int variable) const {
 }
 
 void Registers::load_all_that_is_kept() {
-  for (auto& [variable, needs] : variables) needs.loads = !writer_.plan.schedule.local.contains(variable);
+  for (auto& [variable, needs] : variables)
+    needs.loads = !writer_.plan.schedule.local.contains(variable);
 }
 
 void Registers::load(Expressions& values) const {
   load(values, [&](int variable) {
     return of_synapses_ ? fmt::format("at({})", values.synapse_place(variable))
-                        : writer_.own_value(writer_.placement.of({variable}));
+                        : Writer::own_value(writer_.placement.of({variable}));
   });
 }
 
 void Registers::load(Expressions& values, const std::function<std::string(int)>& source) const {
   for (const auto& [variable, needs] : variables) {
-    writer_.code.line("auto {} = {};", name(variable),
-                      needs.loads ? source(variable)
-                                  : fmt::format("zero_for({})", values.synapse.empty() ? values.cell : values.synapse));
+    writer_.code.line(
+        "auto {} = {};", name(variable),
+        needs.loads
+            ? source(variable)
+            : fmt::format("zero_for({})", values.synapse.empty() ? values.cell : values.synapse));
     if (needs.node != none) values.bind(needs.node, name(variable));
   }
 }
@@ -72,7 +75,7 @@ void Registers::store(const Expressions& values) const {
     if (of_synapses_) {
       writer_.code.line("store({}, {});", values.synapse_place(variable), name(variable));
     } else {
-      writer_.code.line("{}", writer_.own_store(writer_.placement.of({variable}), name(variable)));
+      writer_.code.line("{}", Writer::own_store(writer_.placement.of({variable}), name(variable)));
     }
   }
 }

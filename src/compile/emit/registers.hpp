@@ -14,8 +14,8 @@ class Registers {
   /// Declares and loads them, and binds them in `values`.
   void load(Expressions& values) const;
 
-/// The same, where source(variable) is the expression for one that must be loaded.
-void load(Expressions& values, const std::function<std::string(int)>& source) const;
+  /// The same, where source(variable) is the expression for one that must be loaded.
+  void load(Expressions& values, const std::function<std::string(int)>& source) const;
   void assign(const Expressions& values, const Statements& statements) const;
   void store(const Expressions& values) const;
   /// For statements that may run any number of times, or none.

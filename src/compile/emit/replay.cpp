@@ -100,8 +100,7 @@ class DenseReplay {
     in_busy_rows([&] {
       for (const auto& [variable, needs] : registers_.variables) {
         if (needs.stores && writer_.plan.is_kept(variable))
-          code_.line("store({}, column, {}[r]);",
-                     writer_.row(variable, values_.pre),
+          code_.line("store({}, column, {}[r]);", writer_.row(variable, values_.pre),
                      registers_.name(variable));
       }
     });
@@ -207,8 +206,8 @@ void write_sparse_replay(Writer& writer, int group) {
   values.pre = fmt::format("{}.pre[{}]", synapses, values.synapse);
   values.cell = fmt::format("{}.post[{}]", synapses, values.synapse);
 
-  code.open(
-      "for (int k = 128 * warp() + lane(), end = {}; k < end; k += 128 * warps)", writer.count_of(group));
+  code.open("for (int k = 128 * warp() + lane(), end = {}; k < end; k += 128 * warps)",
+            writer.count_of(group));
   code.line("int first[4];");
   for (const auto& [variable, needs] : registers.variables) {
     code.line("float {}[4] = {{}};", registers.name(variable));
@@ -218,8 +217,7 @@ void write_sparse_replay(Writer& writer, int group) {
   code.line("first[c] = static_cast<int>(to_bits(at({})));", writer.stamp(group, values.synapse));
   for (const auto& [variable, needs] : registers.variables) {
     if (plan.is_kept(variable))
-      code.line("{} = at({});", name(variable),
-                values.synapse_place(variable));
+      code.line("{} = at({});", name(variable), values.synapse_place(variable));
   }
   code.close();
   code.line("SPIKEVOTE_UNROLL");
@@ -237,8 +235,7 @@ void write_sparse_replay(Writer& writer, int group) {
   open_loop(code, 'c', 4);
   for (const auto& [variable, needs] : registers.variables) {
     if (needs.stores && plan.is_kept(variable))
-      code.line("store({}, {});", values.synapse_place(variable),
-                name(variable));
+      code.line("store({}, {});", values.synapse_place(variable), name(variable));
   }
   code.line("store({}, 0.0F);", writer.stamp(group, values.synapse));
   code.close();

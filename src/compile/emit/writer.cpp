@@ -19,14 +19,14 @@ std::string Writer::row(int variable, std::string_view row) const {
   return array(variable) + " + " + row_offset(variable, row);
 }
 
-std::string Writer::own_value(const PlacedArray& array) const {
+std::string Writer::own_value(const PlacedArray& array) {
   const char* form = "at({}(), i)";
   if (array.home == Home::registers) form = "{}[slot]";
   if (array.home == Home::flags) form = "at({}, slot)";
   return fmt::format(fmt::runtime(form), array.buffer.name);
 }
 
-std::string Writer::own_store(const PlacedArray& array, std::string_view value) const {
+std::string Writer::own_store(const PlacedArray& array, std::string_view value) {
   const char* form = "store({}(), i, {});";
   if (array.home == Home::registers) form = "{}[slot] = {};";
   if (array.home == Home::flags) form = "store({}, slot, {});";
@@ -34,7 +34,8 @@ std::string Writer::own_store(const PlacedArray& array, std::string_view value) 
 }
 
 std::string Writer::count_of(int group) const {
-  return fmt::format("{}.row_starts[{}]", sparse(group), plan.cells(plan.program.groups[group].from));
+  return fmt::format("{}.row_starts[{}]", sparse(group),
+                     plan.cells(plan.program.groups[group].from));
 }
 
 std::string Writer::stamp(int group, std::string_view synapse) const {
@@ -45,7 +46,8 @@ std::string Writer::stamp(int group, std::string_view synapse) const {
 std::string Writer::event_list(int list) const {
   std::string near = array({list, Resource::Kind::list});
   if (!placement.overflows.contains(list)) return near;
-  return fmt::format("whole_list<{}>({}, {}())", Placement::near_events, near, placement.overflows.at(list));
+  return fmt::format("whole_list<{}>({}, {}())", Placement::near_events, near,
+                     placement.overflows.at(list));
 }
 
 std::string Writer::marks(int list) const {
@@ -61,11 +63,13 @@ std::string Writer::fixed(NodeId id) const {
   const std::size_t slot = placement.fixed_slots.at({id});
   const Node& node = plan.program.graph[id];
   if (node.op != Op::parameter) return fmt::format("fixed()[{}]", slot);
-  return fmt::format("fixed()[/* {} */ {}]", identifier(plan.program.parameters[node.id].key, node.id), slot);
+  return fmt::format("fixed()[/* {} */ {}]",
+                     identifier(plan.program.parameters[node.id].key, node.id), slot);
 }
 
 std::string Writer::fixed_double(NodeId id) const {
-  return fmt::format("fixed()[{}], fixed()[{}]", placement.fixed_slots.at({id, FixedValue::Part::high_bits}),
+  return fmt::format("fixed()[{}], fixed()[{}]",
+                     placement.fixed_slots.at({id, FixedValue::Part::high_bits}),
                      placement.fixed_slots.at({id, FixedValue::Part::low_bits}));
 }
 
@@ -75,11 +79,13 @@ void Writer::open_cells(int population) {
 }
 
 std::string offset_in_memory(const Layout& layout, const Buffer& buffer) {
-  return fmt::format(fmt::runtime(buffer.grows() ? "fixed_at(extents[{}].offset)" : "{}"), layout.place_of(buffer));
+  return fmt::format(fmt::runtime(buffer.grows() ? "fixed_at(extents[{}].offset)" : "{}"),
+                     layout.place_of(buffer));
 }
 
 std::string size_in_memory(const Layout& layout, const Buffer& buffer) {
-  return buffer.grows() ? fmt::format("extents[{}].size", layout.place_of(buffer)) : std::to_string(buffer.size);
+  return buffer.grows() ? fmt::format("extents[{}].size", layout.place_of(buffer))
+                        : std::to_string(buffer.size);
 }
 
 }  // namespace spikevote::compile

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the parts of the code generator share: the text so far, and the names of things. Every choice
-// has been made by now, so they only print.
+// What the parts of the code generator share: the text so far, and the names of things. Every
+// choice has been made by now, so they only print.
 
 #include "compile/emit/code.hpp"
 #include "compile/schedule/placement.hpp"
@@ -10,7 +10,9 @@ namespace spikevote::compile {
 
 struct Writer {
   /// The expression for an array's start.
-  [[nodiscard]] std::string array(Resource resource) const { return placement.names.at(resource) + "()"; }
+  [[nodiscard]] std::string array(Resource resource) const {
+    return placement.names.at(resource) + "()";
+  }
   [[nodiscard]] std::string array(int variable) const { return array(Resource{variable}); }
 
   /// The start of a row of a ring, a history or dense synapses.
@@ -23,13 +25,17 @@ struct Writer {
   [[nodiscard]] bool fits_an_int(int synapses) const;
 
   /// The value that the cell `i` has in an array, and the statement that sets it.
-  [[nodiscard]] std::string own_value(const PlacedArray& array) const;
-  [[nodiscard]] std::string own_store(const PlacedArray& array, std::string_view value) const;
+  [[nodiscard]] static std::string own_value(const PlacedArray& array);
+  [[nodiscard]] static std::string own_store(const PlacedArray& array, std::string_view value);
 
   /// The name of a shared variable, which every thread holds.
-  [[nodiscard]] std::string scalar(int variable) const { return identifier(plan.program.name_of(variable), variable); }
+  [[nodiscard]] std::string scalar(int variable) const {
+    return identifier(plan.program.name_of(variable), variable);
+  }
 
-  [[nodiscard]] std::string group_name(int group) const { return identifier(plan.program.groups[group].name, group); }
+  [[nodiscard]] std::string group_name(int group) const {
+    return identifier(plan.program.groups[group].name, group);
+  }
 
   /// The arrays that say where a sparse group's synapses are.
   [[nodiscard]] std::string sparse(int group) const { return group_name(group) + "_synapses()"; }
@@ -57,7 +63,9 @@ struct Writer {
 
   std::string fresh_name() { return fmt::format("x{}", ++names); }
 
-  [[nodiscard]] int line_of(const Statement& statement) const { return plan.program.source->line_number(statement.at); }
+  [[nodiscard]] int line_of(const Statement& statement) const {
+    return plan.program.source->line_number(statement.at);
+  }
 
   const Plan& plan;
   const Layout& layout;
@@ -76,8 +84,8 @@ void write_synapses(Writer& writer, const Loop& loop);
 void write_gather(Writer& writer, const Loop& loop);
 void write_connect(Writer& writer, const Loop& loop);
 
-/// The member function `replay_GROUP<Listed>(recorded, list, skips)`, which catches up the rows of an
-/// event list, or all. With `skips` it passes over dense rows that were silent.
+/// The member function `replay_GROUP<Listed>(recorded, list, skips)`, which catches up the rows of
+/// an event list, or all. With `skips` it passes over dense rows that were silent.
 void write_replay(Writer& writer, int group);
 
 /// `struct Arrays`, which says where each array is.

@@ -8,7 +8,9 @@ namespace {
 
 using generated::Word;
 
-bool bit_at(const float* words, std::size_t k) { return (numerics::to_bits(words[k / 32]) >> k % 32 & 1U) != 0; }
+bool bit_at(const float* words, std::size_t k) {
+  return (numerics::to_bits(words[k / 32]) >> k % 32 & 1U) != 0;
+}
 
 void set_bit(float* words, std::size_t k, bool truth) {
   const Word others = numerics::to_bits(words[k / 32]) & ~(1U << k % 32);
@@ -23,7 +25,8 @@ void NetworkView::for_each_marked(int group, Action action) {
   const int mask = layout_.mask_of(group);
   const float* marks = fetch(layout_.buffer_of(layout_.model, mask)).data();
   const bool has_bits = layout_.holds_bits(mask);
-  for (int pre = 0; pre < layout_.shape.cells[own.from]; ++pre, marks += layout_.row_size(layout_.model, mask)) {
+  for (int pre = 0; pre < layout_.shape.cells[own.from];
+       ++pre, marks += layout_.row_size(layout_.model, mask)) {
     for (int post = 0; post < layout_.shape.cells[own.to]; ++post) {
       if (has_bits ? bit_at(marks, post) : marks[post] != 0) action(pre, post);
     }
@@ -40,7 +43,8 @@ void NetworkView::for_each_member(int variable, Action action) {
     return;
   }
   const bool is_dense = own.kind == Group::Kind::synapses;
-  const int rows = is_dense ? layout_.shape.cells[own.from] : setting_.rows_of(layout_.model, variable);
+  const int rows =
+      is_dense ? layout_.shape.cells[own.from] : setting_.rows_of(layout_.model, variable);
   const int columns = layout_.shape.cells[is_dense ? own.to : group];
   for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < columns; ++column) action(row, column);
@@ -54,14 +58,16 @@ std::vector<float> NetworkView::read(int variable) {
   const std::size_t stride = layout_.row_size(layout_.model, variable);
   const bool has_bits = layout_.holds_bits(variable);
   for_each_member(variable, [&](std::size_t row, std::size_t column) {
-    values.push_back(has_bits ? static_cast<float>(bit_at(start + row * stride, column)) : start[row * stride + column]);
+    values.push_back(has_bits ? static_cast<float>(bit_at(start + row * stride, column))
+                              : start[row * stride + column]);
   });
   return values;
 }
 
 void NetworkView::write(int variable, std::span<const float> values) {
   if (layout_.model.variables[variable].kind == Variable::Kind::absent) return;
-  if (layout_.shape.binary.contains(variable) && std::ranges::any_of(values, [](float x) { return x != 0 && x != 1; }))
+  if (layout_.shape.binary.contains(variable) &&
+      std::ranges::any_of(values, [](float x) { return x != 0 && x != 1; }))
     throw std::runtime_error("the stored " + layout_.model.name_of(variable) +
                              " doesn't fit this model, in which it is only ever 0 or 1");
   float* start = fetch(layout_.buffer_of(layout_.model, variable), true).data();
@@ -77,15 +83,18 @@ void NetworkView::write(int variable, std::span<const float> values) {
 std::vector<float> NetworkView::ends(int group, bool pre) {
   std::vector<float> cells;
   if (layout_.mask_of(group) != none) {
-    for_each_marked(group, [&](int row, int column) { cells.push_back(static_cast<float>(pre ? row : column)); });
+    for_each_marked(group, [&](int row, int column) {
+      cells.push_back(static_cast<float>(pre ? row : column));
+    });
     return cells;
   }
   const Buffer buffer = layout_.wiring(group, pre ? Wiring::pre : Wiring::post).value_or(Buffer());
   const std::span<const float> words = fetch(buffer);
   for (std::size_t k = 0; k < counts_[group]; ++k) {
-    cells.push_back(static_cast<float>(buffer.type == Buffer::Type::shorts
-                                           ? numerics::to_bits(words[k / 2]) >> 16 * (k % 2) & 0xffffU
-                                           : numerics::to_bits(words[k])));
+    cells.push_back(
+        static_cast<float>(buffer.type == Buffer::Type::shorts
+                               ? numerics::to_bits(words[k / 2]) >> 16 * (k % 2) & 0xffffU
+                               : numerics::to_bits(words[k])));
   }
   return cells;
 }
@@ -109,8 +118,9 @@ std::size_t Picks::floats_for(const language::Job& job) const {
 
 void Picks::hand_over(const float* rows, std::span<const Word> counts, language::Job& job) const {
   const auto [every, first_row, most] = job.window;
-  const std::int64_t filled =
-      every > 0 ? std::min<std::int64_t>(job.steps / every - first_row, most) : job.outcome().finished;
+  const std::int64_t filled = every > 0
+                                  ? std::min<std::int64_t>(job.steps / every - first_row, most)
+                                  : job.outcome().finished;
   for (std::size_t k = 0; k < job.probes.size(); ++k) {
     const auto& [variable, members] = job.probes[k];
     const std::size_t count =

@@ -13,9 +13,14 @@ class NetworkView final : public language::Simulation {
   /// Gives a part of the network's memory on the host. It lasts while one more is asked for.
   using Fetch = std::function<std::span<float>(generated::Extent, bool will_change)>;
 
-  NetworkView(const Layout& layout, const language::Setting& setting, std::span<const generated::Extent> extents,
-              std::span<const generated::Word> counts, Fetch fetch)
-      : layout_(layout), setting_(setting), extents_(extents), counts_(counts), fetch_(std::move(fetch)) {}
+  NetworkView(const Layout& layout, const language::Setting& setting,
+              std::span<const generated::Extent> extents, std::span<const generated::Word> counts,
+              Fetch fetch)
+      : layout_(layout),
+        setting_(setting),
+        extents_(extents),
+        counts_(counts),
+        fetch_(std::move(fetch)) {}
 
   std::vector<float> read(int variable) override;
   std::vector<float> ends(int group, bool pre) override;
@@ -44,7 +49,8 @@ class NetworkView final : public language::Simulation {
 /// What Launch::picks holds for a job's probes, with `room` for so many synapses in each group.
 class Picks {
  public:
-  Picks(const Layout& layout, std::span<const language::Probe> probes, std::span<const std::size_t> room);
+  Picks(const Layout& layout, std::span<const language::Probe> probes,
+        std::span<const std::size_t> room);
 
   [[nodiscard]] std::span<const generated::Word> list() const { return list_; }
 
@@ -52,7 +58,8 @@ class Picks {
   [[nodiscard]] std::size_t floats_for(const language::Job& job) const;
 
   /// Fills Job::probed, once the job has its outcome.
-  void hand_over(const float* rows, std::span<const generated::Word> counts, language::Job& job) const;
+  void hand_over(const float* rows, std::span<const generated::Word> counts,
+                 language::Job& job) const;
 
  private:
   [[nodiscard]] std::size_t width() const { return list_.size() - list_[0]; }

@@ -48,22 +48,28 @@ class Parcel {
 
 /// A job with no trials only checks the state, which any code can.
 Purpose purpose_of(const Job& job) {
-  if (job.window.every > 0) return job.learning ? Purpose::rehearse_learning : Purpose::rehearse_test;
+  if (job.window.every > 0)
+    return job.learning ? Purpose::rehearse_learning : Purpose::rehearse_test;
   if (job.learning || job.trials == 0) return Purpose::learn;
   return job.discards ? Purpose::test : Purpose::act;
 }
 
 class CompiledSimulations final : public language::Simulations {
  public:
-  CompiledSimulations(const Machine& machine, const Modules& modules, std::span<const language::Blueprint> blueprints)
-      : machine_(machine), modules_(modules), strips_(machine), groups_(blueprints.front().point->program->groups.size()),
+  CompiledSimulations(const Machine& machine, const Modules& modules,
+                      std::span<const language::Blueprint> blueprints)
+      : machine_(machine),
+        modules_(modules),
+        strips_(machine),
+        groups_(blueprints.front().point->program->groups.size()),
         results_(blueprints.front().point->program->results.size()),
         sums_(machine.allocate(2 * results_ * blueprints.size() * sizeof(double))),
         troubles_(machine.allocate(2 * blueprints.size() * sizeof(generated::Trouble))) {
     std::vector<Job> jobs;
     for (const auto& [point, setting, run] : blueprints) {
       if (kinds_.empty() || kinds_.back().point != point)
-        kinds_.push_back({point, &modules.of(*point), settings_.size(), 0, room_for(point->members)});
+        kinds_.push_back(
+            {point, &modules.of(*point), settings_.size(), 0, room_for(point->members)});
       if (kinds_.back().count++ == 0 || setting != settings_.back())
         jobs.push_back({.network = settings_.size(), .setting = setting, .count = 0});
       ++jobs.back().count;
@@ -94,10 +100,13 @@ class CompiledSimulations final : public language::Simulations {
 
   language::Simulation& operator[](std::size_t network) override {
     const Kind& kind = kind_of(network);
-    return view_.emplace(kind.module->layout(), *settings_[network], kind.extents, counts_of(network),
-                         [this, &kind, network](generated::Extent part, bool will_change) {
-                           return strips_.fetch({kind.memory_of(network) + part.offset, kind.floats(), part.size, kind.alike_until - network}, will_change);
-                         });
+    return view_.emplace(
+        kind.module->layout(), *settings_[network], kind.extents, counts_of(network),
+        [this, &kind, network](generated::Extent part, bool will_change) {
+          return strips_.fetch({kind.memory_of(network) + part.offset, kind.floats(), part.size,
+                                kind.alike_until - network},
+                               will_change);
+        });
   }
 
   [[nodiscard]] std::size_t size() const override { return settings_.size(); }
@@ -118,7 +127,9 @@ class CompiledSimulations final : public language::Simulations {
   /// Neighbouring networks of one sweep point.
   struct Kind {
     [[nodiscard]] std::size_t floats() const { return extents.back().offset; }
-    [[nodiscard]] float* memory_of(std::size_t network) const { return memory + (network - first) * floats(); }
+    [[nodiscard]] float* memory_of(std::size_t network) const {
+      return memory + (network - first) * floats();
+    }
 
     const language::ModelPoint* point;
     const Module* module;
@@ -141,14 +152,17 @@ class CompiledSimulations final : public language::Simulations {
     std::size_t picks_at;
   };
 
-  Kind& kind_of(std::size_t network) { return *std::prev(std::ranges::upper_bound(kinds_, network, {}, &Kind::first)); }
+  Kind& kind_of(std::size_t network) {
+    return *std::prev(std::ranges::upper_bound(kinds_, network, {}, &Kind::first));
+  }
 
   [[nodiscard]] double* sums_of(std::size_t network) const {
     return reinterpret_cast<double*>(sums_.get()) + 2 * results_ * network;
   }
 
   [[nodiscard]] std::span<const Word> counts_of(std::size_t network) const {
-    return counts_.empty() ? std::span<const Word>() : std::span(counts_).subspan(network * groups_, groups_);
+    return counts_.empty() ? std::span<const Word>()
+                           : std::span(counts_).subspan(network * groups_, groups_);
   }
 
   void allocate(std::span<const language::Blueprint> blueprints) {
@@ -166,15 +180,20 @@ class CompiledSimulations final : public language::Simulations {
     std::size_t next = 0;
     for (Kind& kind : kinds_) {
       if (!kind.module->shape.team.is_lane()) next = round_up<std::size_t>(next, 32);
-      kind.memory = reinterpret_cast<float*>(memory_.get()) + std::exchange(next, next + kind.floats() * kind.count);
-      for (std::size_t k = kind.first; k < kind.first + kind.count; ++k) residents.push_back({kind.memory_of(k), blueprints[k].run});
+      kind.memory = reinterpret_cast<float*>(memory_.get()) +
+                    std::exchange(next, next + kind.floats() * kind.count);
+      for (std::size_t k = kind.first; k < kind.first + kind.count; ++k)
+        residents.push_back({kind.memory_of(k), blueprints[k].run});
     }
     residents_ = machine_.allocate(residents.size() * sizeof(generated::Resident));
-    machine_.copy(residents_.get(), residents.data(), residents.size() * sizeof(generated::Resident));
+    machine_.copy(residents_.get(), residents.data(),
+                  residents.size() * sizeof(generated::Resident));
 
     for (auto kind = kinds_.rbegin(); kind != kinds_.rend(); ++kind) {
-      const bool is_alike = kind != kinds_.rbegin() && kind[-1].module == kind->module &&
-                            std::ranges::equal(kind[-1].extents, kind->extents, {}, &generated::Extent::offset, &generated::Extent::offset);
+      const bool is_alike =
+          kind != kinds_.rbegin() && kind[-1].module == kind->module &&
+          std::ranges::equal(kind[-1].extents, kind->extents, {}, &generated::Extent::offset,
+                             &generated::Extent::offset);
       kind->alike_until = is_alike ? kind[-1].alike_until : kind->first + kind->count;
     }
   }
@@ -188,7 +207,8 @@ class CompiledSimulations final : public language::Simulations {
       const Word count = counts_[job.network * groups_ + k] = numerics::to_bits(job.log[k]);
       if (count <= kind.room[k % groups_]) continue;
       if (count > 2'000'000'000)
-        throw InputError(fmt::format("\"{}\" has over the limit of 2 billion sparse synapses", kind.module->model.groups[k % groups_].name));
+        throw InputError(fmt::format("\"{}\" has over the limit of 2 billion sparse synapses",
+                                     kind.module->model.groups[k % groups_].name));
       kind.room[k % groups_] = room_for(std::array{static_cast<double>(count)}).front();
       grown = true;
     }
@@ -201,7 +221,8 @@ class CompiledSimulations final : public language::Simulations {
       copy = machine_.allocate(table.values.size() * sizeof(float));
       machine_.copy(copy.get(), table.values.data(), table.values.size() * sizeof(float));
     }
-    return {copy ? reinterpret_cast<const float*>(copy.get()) : table.values.data(), table.rows, table.columns};
+    return {copy ? reinterpret_cast<const float*>(copy.get()) : table.values.data(), table.rows,
+            table.columns};
   }
 
   Shared share(const Kind& kind, const Job& job, Purpose purpose, Parcel& parcel) {
@@ -210,13 +231,18 @@ class CompiledSimulations final : public language::Simulations {
     auto [values, is_new] = values_.try_emplace({job.setting, purpose});
     if (is_new) values->second = (*kind.module)[purpose].fixed_values(*job.setting);
     const Picks picks(kind.module->layout(), job.probes, kind.room);
-    return {kind.memory_of(job.network), parcel.add<float>(values->second), parcel.add<generated::TableView>(views),
-            parcel.add<generated::Extent>(kind.extents), picks, parcel.add(picks.list())};
+    return {kind.memory_of(job.network),
+            parcel.add<float>(values->second),
+            parcel.add<generated::TableView>(views),
+            parcel.add<generated::Extent>(kind.extents),
+            picks,
+            parcel.add(picks.list())};
   }
 
   [[nodiscard]] std::size_t log_size(const Kind& kind, const Job& job, Making making) const {
     if (making == Making::nothing) return job.logs ? 2 * results_ * job.trials * job.count : 0;
-    const bool reports = making == Making::everything && std::ranges::any_of(kind.module->model.groups, &Group::sparse);
+    const bool reports = making == Making::everything &&
+                         std::ranges::any_of(kind.module->model.groups, &Group::sparse);
     return reports ? groups_ * job.count : 0;
   }
 
@@ -225,7 +251,8 @@ class CompiledSimulations final : public language::Simulations {
     const Purpose purpose = making == Making::nothing ? purpose_of(job) : Purpose::make;
     const void*& binary = kind.binaries.at(static_cast<int>(purpose));
     if (binary == nullptr) binary = modules_.binary(*kind.point, purpose);
-    return {&(*kind.module)[purpose], binary,
+    return {&(*kind.module)[purpose],
+            binary,
             {.residents = reinterpret_cast<const generated::Resident*>(residents_.get()),
              .first = static_cast<Word>(job.network),
              .count = static_cast<int>(job.count),
@@ -255,7 +282,8 @@ class CompiledSimulations final : public language::Simulations {
       const Kind& kind = kind_of(job.network);
       const std::tuple key(job.setting, routine, job.probes.empty());
       auto entry = shared.find(key);
-      if (entry == shared.end()) entry = shared.try_emplace(key, share(kind, job, routine->plan->purpose, parcel)).first;
+      if (entry == shared.end())
+        entry = shared.try_emplace(key, share(kind, job, routine->plan->purpose, parcel)).first;
       shares.push_back(&entry->second);
       job.log.resize(log_size(kind, job, making));
       floats += job.log.size() + entry->second.picks.floats_for(job);
@@ -284,7 +312,8 @@ class CompiledSimulations final : public language::Simulations {
       Job& job = jobs[k];
       job.steps = static_cast<std::int64_t>(tasks[k].launch.steps);
       std::copy_n(std::exchange(line, line + job.log.size()), job.log.size(), job.log.begin());
-      shares[k]->picks.hand_over(std::exchange(line, line + shares[k]->picks.floats_for(job)), counts_of(job.network), job);
+      shares[k]->picks.hand_over(std::exchange(line, line + shares[k]->picks.floats_for(job)),
+                                 counts_of(job.network), job);
     }
   }
 
@@ -296,7 +325,8 @@ class CompiledSimulations final : public language::Simulations {
     for (Job& job : jobs) by_network[job.network] = &job;
     for (const auto& [network, finished, non_finite, check, code] : troubles) {
       Job& job = *std::prev(by_network.upper_bound(network))->second;
-      language::Outcome& outcome = job.troubles.try_emplace(network, language::Outcome{job.trials}).first->second;
+      language::Outcome& outcome =
+          job.troubles.try_emplace(network, language::Outcome{job.trials}).first->second;
       if (non_finite != none) {
         outcome.non_finite = non_finite;
       } else {
@@ -328,7 +358,8 @@ class CompiledSimulations final : public language::Simulations {
 
 }  // namespace
 
-std::unique_ptr<language::Simulations> CompiledEngine::make(std::span<const language::Blueprint> blueprints) {
+std::unique_ptr<language::Simulations> CompiledEngine::make(
+    std::span<const language::Blueprint> blueprints) {
   return std::make_unique<CompiledSimulations>(*machine, *modules, blueprints);
 }
 

@@ -15,9 +15,11 @@ class CompiledEngine : public language::ModelEngine {
 
   void prepare(const Point& point) override { modules->prepare(language::as_model(point)); }
 
-  std::unique_ptr<language::Simulations> make(std::span<const language::Blueprint> blueprints) override;
+  std::unique_ptr<language::Simulations> make(
+      std::span<const language::Blueprint> blueprints) override;
 
-  [[nodiscard]] std::string describe_synapses(const language::ModelPoint& point, int group) const override {
+  [[nodiscard]] std::string describe_synapses(const language::ModelPoint& point,
+                                              int group) const override {
     return explain(*modules->of(point)[Purpose::learn].plan, group);
   }
 
@@ -31,13 +33,17 @@ class CompiledEngine : public language::ModelEngine {
 
   [[nodiscard]] std::vector<std::string> passes() const override { return pass_names(); }
 
-  [[nodiscard]] std::string plan_after(const language::ModelPoint& point, std::string_view pass) const override {
+  [[nodiscard]] std::string plan_after(const language::ModelPoint& point,
+                                       std::string_view pass) const override {
     const Module& module = modules->of(point);
-    return to_text(*make_plan(module.model, module.shape, Purpose::learn, module[Purpose::learn].plan->probed, pass));
+    return to_text(*make_plan(module.model, module.shape, Purpose::learn,
+                              module[Purpose::learn].plan->probed, pass));
   }
 
  protected:
-  [[nodiscard]] const Team& team_of(const Point& point) const { return modules->of(language::as_model(point)).shape.team; }
+  [[nodiscard]] const Team& team_of(const Point& point) const {
+    return modules->of(language::as_model(point)).shape.team;
+  }
 
   std::shared_ptr<const Modules> modules;
   std::unique_ptr<const Machine> machine;

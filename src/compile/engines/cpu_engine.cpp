@@ -4,12 +4,12 @@
 #include <cstring>
 #include <thread>
 
+#include <list>
 #include "compile/engines/compiled_engine.hpp"
 #include "compile/engines/engines.hpp"
 #include "numerics/flush_subnormals.hpp"
 #include "support/portable.hpp"
 #include "support/threads.hpp"
-#include <list>
 
 namespace spikevote::compile {
 namespace {
@@ -24,7 +24,9 @@ class Piece {
     launch_.first += rank;
     launch_.count = count;
     launch_.steps = 0;
-    const std::size_t logged = plan.purpose == Purpose::make ? plan.program.groups.size() : 2 * plan.program.results.size() * launch_.trials;
+    const std::size_t logged = plan.purpose == Purpose::make
+                                   ? plan.program.groups.size()
+                                   : 2 * plan.program.results.size() * launch_.trials;
     if (launch_.log != nullptr) launch_.log += rank * logged;
     launch_.troubles = troubles_.data();
     launch_.trouble_count = &trouble_count_;
@@ -49,7 +51,8 @@ class Piece {
     }
     const std::scoped_lock lock(mutex);
     task_.launch.steps += launch_.steps;
-    for (Word k = 0; k < trouble_count_; ++k) task_.launch.troubles[(*task_.launch.trouble_count)++] = troubles_.at(k);
+    for (Word k = 0; k < trouble_count_; ++k)
+      task_.launch.troubles[(*task_.launch.trouble_count)++] = troubles_.at(k);
   }
 
  private:
@@ -69,7 +72,8 @@ class Cpu final : public Machine {
     constexpr std::size_t huge_page = 2 << 20;
     const std::size_t unit = bytes >= huge_page ? huge_page : 128;
     const std::size_t size = round_up(bytes + 1, unit);
-    std::shared_ptr<std::byte> memory(static_cast<std::byte*>(std::aligned_alloc(unit, size)), std::free);
+    std::shared_ptr<std::byte> memory(static_cast<std::byte*>(std::aligned_alloc(unit, size)),
+                                      std::free);
     if (!memory) throw std::bad_alloc();
     if (unit == huge_page) madvise(memory.get(), size, MADV_HUGEPAGE);
     std::memset(memory.get(), 0, size);
@@ -96,7 +100,8 @@ class Cpu final : public Machine {
       piece.call(0);
       piece.finish(mutex);
     });
-    for (std::span left(together); !left.empty();) left = left.subspan(run_side_by_side(left, mutex));
+    for (std::span left(together); !left.empty();)
+      left = left.subspan(run_side_by_side(left, mutex));
   }
 
   Threads threads;
@@ -107,8 +112,10 @@ class Cpu final : public Machine {
     return plan.team.is_lane() ? plan.shape.target.width : 1;
   }
 
-  /// A team's threads wait for each other, so only as many begin as can all run. Returns their number.
-  std::size_t run_side_by_side(std::span<const std::pair<Task*, int>> teams, std::mutex& mutex) const {
+  /// A team's threads wait for each other, so only as many begin as can all run. Returns their
+  /// number.
+  std::size_t run_side_by_side(std::span<const std::pair<Task*, int>> teams,
+                               std::mutex& mutex) const {
     std::list<Piece> pieces;
     std::vector<std::pair<Piece*, int>> seats;
     for (const auto& [task, rank] : teams) {
@@ -130,13 +137,18 @@ class CpuEngine final : public CompiledEngine {
     description_ = set.name + ", " + cpu->threads.text();
     target_ = {.width = set.width, .cores = cpu->threads.count()};
     machine = std::move(cpu);
-    modules = std::make_shared<Modules>(target_, Demand{hardware.networks, hardware.runs, hardware.team}, options,
-                                        [set](const Routine& routine) { return host_compiler().compile(routine.whole_source(), set); });
+    modules =
+        std::make_shared<Modules>(target_, Demand{hardware.networks, hardware.runs, hardware.team},
+                                  options, [set](const Routine& routine) {
+                                    return host_compiler().compile(routine.whole_source(), set);
+                                  });
   }
 
   [[nodiscard]] std::string backend() const override { return "cpu"; }
   [[nodiscard]] std::string description() const override { return description_; }
-  [[nodiscard]] std::vector<std::string> warnings() const override { return host_compiler().passed_over; }
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    return host_compiler().passed_over;
+  }
   [[nodiscard]] std::size_t capacity() const override { return host_memory() / 4 * 3; }
 
   [[nodiscard]] std::size_t full_batch(const Point& point) const override {
@@ -150,7 +162,8 @@ class CpuEngine final : public CompiledEngine {
 
 }  // namespace
 
-std::unique_ptr<language::ModelEngine> make_cpu_engine(const EngineOptions& hardware, const InstructionSet& set, Options options) {
+std::unique_ptr<language::ModelEngine> make_cpu_engine(const EngineOptions& hardware,
+                                                       const InstructionSet& set, Options options) {
   return std::make_unique<CpuEngine>(hardware, set, options);
 }
 

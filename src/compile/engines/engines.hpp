@@ -6,7 +6,8 @@
 
 namespace spikevote::compile {
 
-std::unique_ptr<language::ModelEngine> make_cpu_engine(const EngineOptions& hardware, const InstructionSet& set,
+std::unique_ptr<language::ModelEngine> make_cpu_engine(const EngineOptions& hardware,
+                                                       const InstructionSet& set,
                                                        Options options = {});
 std::unique_ptr<language::ModelEngine> make_gpu_engine(const EngineOptions& hardware,
                                                        Options options = {});

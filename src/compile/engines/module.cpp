@@ -110,7 +110,7 @@ Modules::Entry& Modules::entry(const language::ModelPoint& point) const {
   if (known != nullptr) return *known;
   Shape shape(point, target_, demand_, options_);
   std::unique_ptr<Entry>& own = entries_[key + shape.key()];
-  if (!own) own.reset(new Entry{{point, std::move(shape)}, {}});
+  if (!own) own = std::make_unique<Entry>(point, std::move(shape));
   return *(known = own.get());
 }
 

@@ -30,7 +30,9 @@ class Module {
   Module& operator=(const Module&) = delete;
   ~Module() = default;
 
-  [[nodiscard]] const Routine& operator[](Purpose purpose) const { return routines_.at(static_cast<int>(purpose)); }
+  [[nodiscard]] const Routine& operator[](Purpose purpose) const {
+    return routines_.at(static_cast<int>(purpose));
+  }
   [[nodiscard]] const Layout& layout() const { return *layout_; }
 
   /// Of one network's memory.
@@ -57,7 +59,9 @@ class Modules {
   Modules(Target target, Demand demand, Options options, Compile compile)
       : target_(target), demand_(demand), options_(options), compile_(std::move(compile)) {}
 
-  [[nodiscard]] const Module& of(const language::ModelPoint& point) const { return entry(point).module; }
+  [[nodiscard]] const Module& of(const language::ModelPoint& point) const {
+    return entry(point).module;
+  }
 
   /// Starts on all that the point will need, and waits for one.
   const void* binary(const language::ModelPoint& point, Purpose purpose) const;
@@ -67,6 +71,8 @@ class Modules {
 
  private:
   struct Entry {
+    Entry(const language::ModelPoint& point, Shape shape) : module(point, std::move(shape)) {}
+
     Module module;
     std::array<std::shared_future<Binary>, purposes> binaries;
   };

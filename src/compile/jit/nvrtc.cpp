@@ -83,8 +83,8 @@ void compile_for_gpu(const std::string& source, int architecture,
         const bool compiled =
             call("nvrtcCreateProgram", &program, source.c_str(), "model.cu", 0, nullptr, nullptr) &&
             call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
-        std::string result =
-            fetch(program, compiled ? (is_native ? "CUBIN" : "PTX") : "ProgramLog");
+        const char* form = is_native ? "CUBIN" : "PTX";
+        std::string result = fetch(program, compiled ? form : "ProgramLog");
         call("nvrtcDestroyProgram", &program);
         if (!compiled)
           throw std::runtime_error("NVRTC could not compile the model. Try --backend cpu.\n" +

@@ -1,5 +1,6 @@
-// A step copies a ring's oldest row out for every cell, though synapses read it for only a few. They
-// can read the ring itself. The copy is part of the stored state, so it is made after each run.
+// A step copies a ring's oldest row out for every cell, though synapses read it for only a few.
+// They can read the ring itself. The copy is part of the stored state, so it is made after each
+// run.
 //
 // Before:  step:  links: if post.spike: w += pre.arrived
 //                 cells: ring[head] = trace;  head = next;  arrived = ring[head]

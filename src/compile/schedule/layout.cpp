@@ -25,21 +25,7 @@ Layout::Layout(const Program& held, const Shape& own_shape, std::span<const Plan
       fields_(model.groups.size(), 1),
       field_of_(model.variables.size(), none),
       masks_(model.groups.size(), none) {
-  std::map<int, bool> plastic;  // Whether each is deferred.
-  for (const Plan* plan : plans) {
-    for (const Loops* section : plan->schedule.sections()) {
-      for_each_loop(*section, [&](const Loop& loop) {
-        if (loop.by_column || (loop.kind == Loop::Kind::gather && !loop.first().outgoing))
-          with_columns_.insert(loop.group);
-        if (loop.by_column && section == &plan->schedule.step) plastic.try_emplace(loop.group);
-      });
-    }
-    for (const auto& [group, deferral] : plan->deferrals) plastic[group] = true;
-  }
-  for (const auto& [group, is_deferred] : plastic) {
-    if (shape.target.gpu && model.groups[group].sparse) interleave(group, is_deferred);
-  }
-
+  arrange_sparse_groups(plans);
   for (int variable = 0; variable < std::ssize(model.variables); ++variable) {
     const Variable& own = model.variables[variable];
     if (own.name == mask_name) masks_[own.group] = variable;
@@ -53,6 +39,24 @@ Layout::Layout(const Program& held, const Shape& own_shape, std::span<const Plan
          ++part) {
       if (const auto buffer = wiring(group, static_cast<Wiring>(part))) place(*buffer);
     }
+  }
+}
+
+/// Finds which need their columns, and which keep their variables side by side.
+void Layout::arrange_sparse_groups(std::span<const Plan* const> plans) {
+  std::map<int, bool> plastic;  // Whether each is deferred.
+  for (const Plan* plan : plans) {
+    for (const Loops* section : plan->schedule.sections()) {
+      for_each_loop(*section, [&](const Loop& loop) {
+        if (loop.by_column || (loop.kind == Loop::Kind::gather && !loop.first().outgoing))
+          with_columns_.insert(loop.group);
+        if (loop.by_column && section == &plan->schedule.step) plastic.try_emplace(loop.group);
+      });
+    }
+    for (const auto& [group, deferral] : plan->deferrals) plastic[group] = true;
+  }
+  for (const auto& [group, is_deferred] : plastic) {
+    if (shape.target.gpu && model.groups[group].sparse) interleave(group, is_deferred);
   }
 }
 

@@ -33,7 +33,7 @@ enum class Wiring : std::uint8_t {
 /// code for one model and shape shares one layout.
 class Layout {
  public:
-  Layout(const Program& model, const Shape& shape, std::span<const Plan* const> plans);
+  Layout(const Program& held, const Shape& own_shape, std::span<const Plan* const> plans);
 
   /// `program` is the model's, or a plan's.
   [[nodiscard]] Buffer buffer_of(const Program& program, int variable) const;
@@ -82,6 +82,7 @@ class Layout {
   const Shape& shape;
 
  private:
+  void arrange_sparse_groups(std::span<const Plan* const> plans);
   void interleave(int group, bool has_stamp);
   [[nodiscard]] std::size_t padded(std::size_t size) const;
 

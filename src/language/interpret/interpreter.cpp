@@ -53,7 +53,7 @@ class Interpreter final : public HostSimulation {
     job_ = &job;
     job.probed.resize(job.probes.size());
     Outcome outcome;
-std::map<int, std::vector<float>> state;
+    std::map<int, std::vector<float>> state;
     for (int variable = 0; variable < std::ssize(program_.variables); ++variable) {
       if (program_.variables[variable].kind != Variable::Kind::state) continue;
       if (job.discards) state[variable] = storage(variable);
@@ -74,7 +74,7 @@ std::map<int, std::vector<float>> state;
       for (const auto& [variable, values] : state) write(variable, values);
     }
     job.log.resize(2 * program_.results.size() * job.trials);
-if (outcome.fault || outcome.non_finite != none) job.troubles[job.network] = outcome;
+    if (outcome.fault || outcome.non_finite != none) job.troubles[job.network] = outcome;
   }
 
  private:

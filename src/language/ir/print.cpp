@@ -8,20 +8,24 @@ namespace {
 
 class Printer {
  public:
-  Printer(const Program& program, std::string margin) : program_(program), margin_(std::move(margin)) {}
+  Printer(const Program& program, std::string margin)
+      : program_(program), margin_(std::move(margin)) {}
 
   std::string line_of(const Statement& statement) {
-    constexpr std::array kinds{"set", "gather", "connect", "fill ring", "write ring", "read ring", "catch up",
-                               "mark", "derivative of", "require", "branch", "stop", "run", "repeat"};
+    constexpr std::array kinds{"set",       "gather",   "connect", "fill ring",     "write ring",
+                               "read ring", "catch up", "mark",    "derivative of", "require",
+                               "branch",    "stop",     "run",     "repeat"};
     for (const NodeId id : program_.graph.schedule(statement.roots())) add(id);
     std::string line = statement.is_control() ? "" : program_.groups[statement.group].name + ": ";
     line += kinds.at(static_cast<int>(statement.kind));
     if (statement.outgoing) line += " outgoing";
     for (const auto& [variable, value] : statement.sets)
-      line += fmt::format(" {}{}", name_of(variable), value == none ? "" : " = " + texts_.at(value));
+      line +=
+          fmt::format(" {}{}", name_of(variable), value == none ? "" : " = " + texts_.at(value));
     if (statement.ring != none) line += " from " + name_of(statement.ring);
     if (statement.count != none) line += fmt::format(" [{}]", texts_.at(statement.count));
-    if (statement.condition != none) line += (statement.is_loop() ? " until " : " if ") + texts_.at(statement.condition);
+    if (statement.condition != none)
+      line += (statement.is_loop() ? " until " : " if ") + texts_.at(statement.condition);
     return parts_ + margin_ + line + "\n";
   }
 
@@ -66,12 +70,14 @@ std::string to_text(const Program& program, const Statement& statement, const st
   return Printer(program, margin).line_of(statement);
 }
 
-std::string to_text(const Program& program, const Statements& statements, const std::string& margin) {
+std::string to_text(const Program& program, const Statements& statements,
+                    const std::string& margin) {
   std::string text;
   for (const Statement& statement : statements) {
     text += to_text(program, statement, margin) + to_text(program, statement.body, margin + "  ");
     if (statement.otherwise.empty()) continue;
-    text += margin + (statement.is_loop() ? "before each:\n" : "else\n") + to_text(program, statement.otherwise, margin + "  ");
+    text += margin + (statement.is_loop() ? "before each:\n" : "else\n") +
+            to_text(program, statement.otherwise, margin + "  ");
   }
   return text;
 }

@@ -1,7 +1,7 @@
 #include "language/lower/lower.hpp"
 
-#include "language/check/checker.hpp"
 #include <utility>
+#include "language/check/checker.hpp"
 
 namespace spikevote::language {
 

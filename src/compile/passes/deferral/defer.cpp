@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "compile/passes/analysis.hpp"
 #include "compile/passes/deferral/skip.hpp"
 #include "support/portable.hpp"
-#include <utility>
 
 namespace spikevote::compile {
 namespace {
@@ -155,7 +155,7 @@ class Deferrer {
              refuse(statement, "shares a value with the statements for all synapses");
     }
     if (!reads_changed(statement)) return true;
-    
+
     for (const int variable : variables_read(graph_, statement)) {
       if (deferral_.changed.contains(variable)) gathered_.insert(variable);
     }
@@ -167,7 +167,8 @@ class Deferrer {
   /// A GPU keeps the history in shared memory, and a CPU in its cache.
   void choose_history() {
     const std::size_t budget =
-        plan_.shape.target.gpu ? std::min<std::size_t>(plan_.shape.target.shared_bytes / 3, 20'000) : 200'000;
+        plan_.shape.target.gpu ? std::min<std::size_t>(plan_.shape.target.shared_bytes / 3, 20'000)
+                               : 200'000;
     deferral_.steps = own_.sparse ? 64 : 32;
     while (deferral_.steps > 8 && deferral_.steps * recorded_floats_ * sizeof(float) >
                                       budget * (deferral_.steps == 16 ? 2 : 1))
@@ -270,8 +271,8 @@ class Deferrer {
       branch.body.push_back(
           {Kind::assign, at_, language::outer_group, {{deferral_.settled, graph_.literal(1)}}});
     if (deferral_.settled == none && deferral_.busy != none)
- branch.body.push_back({Kind::assign, at_, own_.from, {{deferral_.busy, graph_.literal(0)}}});
-return branch;
+      branch.body.push_back({Kind::assign, at_, own_.from, {{deferral_.busy, graph_.literal(0)}}});
+    return branch;
   }
 
   void rewrite_step() {
