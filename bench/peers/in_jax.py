@@ -173,7 +173,7 @@ def single(networks: int, unroll: int) -> tuple[Trial, Any, int]:
         return lax.scan(step, state, jax.random.split(key, 192), unroll=unroll)[0]
 
     first = ((1, -60.0), (1, 0.0), (1, 0.0), (1000, 0.0), (1000, 0.005))
-    return trial, tuple(jnp.full((networks, size), value) for size, value in first), 192
+    return trial, tuple(jnp.full((networks, size), value, "float32") for size, value in first), 192
 
 
 def eprop(networks: int, unroll: int) -> tuple[Trial, Any, int]:

@@ -151,14 +151,13 @@ def test_recording_changes_no_bit_and_every_back_end_records_the_same(backend):
     spikes = found.cells_spike_by_step.sel(step_trial=3).sum("step")
     assert spikes.sum() > 0 and (spikes == found.cells_count_by_trial.sel(learning_trial=3)).all()
     np.testing.assert_equal(found.links_w.values, found.links_w_by_step[:, -1, -1].values)
+    # A record of synapses keeps them from being masked, so these are too few for a mask anyway.
+    flags = "--source", "--team=1", "--set=links.share=0.1"
     code = [
-        spikevote("check", "study.toml", "--source", "--team=1", *more).stdout
+        spikevote("check", "study.toml", *flags, *more).stdout
         for more in ([], ["--set=record.by_trial=reward"])
     ]
-    assert (
-        "probe(" in code[0]
-        and code[1] == spikevote("check", "net.model", "--source", "--team=1").stdout
-    )
+    assert "probe(" in code[0] and code[1] == spikevote("check", "net.model", *flags).stdout
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
