@@ -227,6 +227,14 @@ def cell(value: str | float | None) -> str:
     return f"{value / scale:.3g}{prefix}"
 
 
+def print_table(rows: Iterable[Row]) -> None:
+    for k, row in enumerate(rows):
+        print("|", " | ".join(map(cell, row)), "|", flush=True)
+        if k == 0:
+            print("|---" * len(row) + "|")
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -240,11 +248,7 @@ def main() -> None:
     speed = gpu_speed if options.backend == "cuda" else cpu_speed
     tables = {"speed": speed, "shapes": shapes, "masks": masks, "start": start, "scaling": scaling}
     for name in options.only or tables:
-        for k, row in enumerate(tables[name](Spikevote(options.program, options.backend), options)):
-            print("|", " | ".join(map(cell, row)), "|", flush=True)
-            if k == 0:
-                print("|---" * len(row) + "|")
-        print()
+        print_table(tables[name](Spikevote(options.program, options.backend), options))
 
 
 if __name__ == "__main__":

@@ -100,6 +100,12 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   return owner;
 }
 
+std::shared_ptr<std::byte> allocate_on_host(std::size_t bytes) {
+  void* memory = nullptr;
+  check_cuda(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "making room for records");
+  return {static_cast<std::byte*>(memory), cudaFreeHost};
+}
+
 void copy_bytes(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0)
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copying");

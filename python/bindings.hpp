@@ -16,6 +16,7 @@
 #include "run/hardware.hpp"
 #include "run/observer.hpp"
 #include "study/read.hpp"
+#include "study/simulation.hpp"
 
 namespace spikevote {
 
@@ -24,12 +25,14 @@ namespace nb = nanobind;
 /// A study as Python gives it.
 struct StudySource {
   [[nodiscard]] Study study() const {
-    return path.empty() ? parse_study(text, read) : read_study(path, read);
+    Study study = path.empty() ? parse_study(text, read) : read_study(path, read);
+    return simulation ? as_simulation(std::move(study), *simulation) : study;
   }
 
   std::filesystem::path path;  ///< If empty, the study is `text`.
   std::string text;
   ReadOptions read;
+  std::optional<SimulationOptions> simulation;
 };
 
 /// Calls back into Python. Ctrl-C, or any other exception there, stops the run in good order.

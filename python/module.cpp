@@ -42,7 +42,8 @@ class MemorySink final : public DatasetSink {
   nb::tuple hand_over() {
     nb::list dimensions;
     for (const Dimension& own : schema_.dimensions)
-      dimensions.append(nb::make_tuple(own.name, own.unit, own.meaning, own.coordinate));
+      dimensions.append(nb::make_tuple(own.name, own.unit, own.meaning,
+                                       own.unlabelled > 0 ? nb::none() : nb::cast(own.coordinate)));
     nb::list variables;
     for (std::size_t k = 0; k < values_.size(); ++k) {
       const Variable& variable = schema_.variables[k];
@@ -82,8 +83,13 @@ Results run_study(const StudySource& source, const HardwareOptions& hardware,
                   nb::handle weights, nb::handle progress, nb::handle warn) {
   return PythonObserver(progress, warn).watch([&](const Observer& observer) {
     Study study = source.study();
-    const RunOptions options{hardware, out.value_or(""), overwrite, ask_for_weights(weights, study),
-                             plots,    fail_alone};
+    const RunOptions options{hardware,
+                             out.value_or(""),
+                             overwrite,
+                             ask_for_weights(weights, study),
+                             plots,
+                             fail_alone,
+                             source.simulation.has_value()};
     Results results = run(std::move(study), options, observer);
     if (plots && out && !plot::draw(results, *out, observer))
       observer.warn(plot::how_to_draw_later(*out));
@@ -153,11 +159,15 @@ void define(nb::module_& module) {
       .def(
           "__init__",
           [](StudySource* source, const std::optional<fs::path>& path, const std::string& text,
-             const std::vector<std::string>& overrides, const Files& files) {
-            new (source)
-                StudySource{path.value_or(""), text, {.overrides = overrides, .files = files}};
+             const std::vector<std::string>& overrides,
+             const std::map<std::string, nb::bytes>& files) {
+            new (source) StudySource{path.value_or(""), text, {.overrides = overrides}};
+            for (const auto& [name, bytes] : files)
+              source->read.files[name].assign(bytes.c_str(), bytes.size());
           },
           "path"_a.none(), "text"_a, "overrides"_a, "files"_a)
+      .def("simulate", [](StudySource& source, const std::vector<std::string>& shown,
+                          int trials) { source.simulation = {shown, trials}; })
       .def("resolved", [](const StudySource& source) { return to_toml(source.study()); })
       .def(
           "check_comparable",

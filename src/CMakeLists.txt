@@ -8,10 +8,12 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/builtin/components.hpp"
 
 # What generated code calls is ordinary source, which the library holds as text.
 set(embedded "#pragma once\n\nnamespace spikevote::compile::embedded {\n")
-foreach(file src/numerics/scalar src/numerics/elementary src/numerics/philox src/numerics/poisson
-             src/numerics/exact src/numerics/propagator kernels/model/launch kernels/model/cpu_vectors kernels/model/cpu_lanes kernels/model/cpu_events
-             kernels/model/gpu_basics kernels/model/gpu_lanes kernels/model/gpu_events kernels/model/one_lane
-             kernels/model/members kernels/model/seat kernels/model/simd_seat kernels/model/sparse kernels/model/tiles)
+set(numerics scalar elementary philox poisson exact propagator wiring indices)
+set(runtime launch cpu_vectors cpu_lanes cpu_events gpu_basics gpu_lanes gpu_events one_lane members seat
+            simd_seat sparse connect tiles watch)
+list(TRANSFORM numerics PREPEND src/numerics/)
+list(TRANSFORM runtime PREPEND kernels/model/)
+foreach(file ${numerics} ${runtime})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${file}.hpp")
   file(READ "${PROJECT_SOURCE_DIR}/${file}.hpp" text)
   cmake_path(GET file FILENAME name)
@@ -32,7 +34,7 @@ use_dependencies(spikevote)
 # From the bottom up. A layer can include only itself and what it USES, and whatever those use.
 add_layer(support)
 add_layer(family USES support)
-add_layer(language USES family numerics PARTS syntax check ir lower interpret)
+add_layer(language USES family numerics PARTS syntax data check ir lower interpret)
 add_layer(compile USES language kernels PARTS passes passes/deferral schedule emit jit engines)
 add_layer(builtin USES family numerics kernels PARTS cpu)
 add_layer(study USES language)

@@ -22,9 +22,7 @@ template <class Warps, bool InOrder, bool Packed, class Synapses, class Load, cl
           class Add>
 SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Load load,
                                Action action, [[maybe_unused]] Add add) {
-  const auto cuts_of = [&](int item) {
-    return synapses.cuts + static_cast<Wide>(event(list, item)) * blocks + block;
-  };
+  const auto cuts_of = [&](int item) { return synapses.cuts_of(event(list, item), block); };
   const auto prefetch_row = [&](int item) {
     const int* cuts = cuts_of(item);
     for (int k = cuts[0]; k < cuts[1] && k < cuts[0] + 512; k += 16) {
@@ -39,8 +37,7 @@ SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Lo
     const int* cuts = cuts_of(item);
     SPIKEVOTE_UNROLL
     for (int k = cuts[0], end = cuts[1]; k < end; ++k) {
-      const int post = synapses.post[k];
-      add(post, action(pre, post, k, load(pre, k, read_now)));
+      add(action(pre, synapses.post[k], k, load(pre, k, read_now)));
     }
   }
 }
@@ -61,6 +58,26 @@ SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block,
       const int k = synapses.by_column[rank];
       const int pre = synapses.column_pre[rank];
       action(pre, post, k, load(pre, k, read_now));
+    }
+  }
+}
+
+template <class Warps, bool InOrder, class Synapses, class Spikes, class Load, class Action,
+          class Add>
+SPIKEVOTE_MATH void visit_arrivals(Synapses synapses, Spikes ring, int block, Load load,
+                                   Action action, Add add) {
+  for (int delay = ring.rows - 1; delay >= 0; --delay) {
+    const int* words = ring.row(delay);
+    for (int word = 0; word < Spikes::stride; ++word) {
+      for (Word bits = words[word]; bits != 0; bits &= bits - 1) {
+        const int pre = 32 * word + lowest_bit(bits);
+        const int* starts =
+            synapses.delay_starts + (static_cast<Wide>(pre) * blocks + block) * ring.rows + delay;
+        for (int place = starts[0], end = starts[1]; place < end; ++place) {
+          const int k = synapses.by_delay[place];
+          add(action(pre, synapses.post[k], k, load(pre, k, read_now)));
+        }
+      }
     }
   }
 }

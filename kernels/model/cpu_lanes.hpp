@@ -72,6 +72,25 @@ SPIKEVOTE_MATH void append_members(Index* list, int first, Word bits) {
   for (; bits != 0; bits &= bits - 1) *list++ = first + lowest_bit(bits);
 }
 
+template <class Index, class A>
+SPIKEVOTE_MATH int append_copies(Index* list, int first, A copies) {
+  int length = 0;
+  for (Word bits = ballot(copies != 0.0F); bits != 0; bits &= bits - 1) {
+    const int count = static_cast<int>(lane_of(copies, lowest_bit(bits)));
+    for (int k = 0; k < count && list != nullptr; ++k) list[length + k] = first + lowest_bit(bits);
+    length += count;
+  }
+  return length;
+}
+
+/// A thread takes one stretch, so that it shares no cache line with the others.
+template <class Action>
+SPIKEVOTE_MATH void for_each_synapse(int count, int block, Action action) {
+  const int share = (count / blocks / 32 + 1) * 32;
+  const int end = block + 1 == blocks || count / share <= block ? count : (block + 1) * share;
+  for (Lanes k{block * share}; k < end; k += warp_width) action(k);
+}
+
 template <class M>
 SPIKEVOTE_MATH void mark(int* words, Lanes i, M mask) {
   const Word earlier = i.first % 32 == 0 ? 0 : words[i.first / 32];

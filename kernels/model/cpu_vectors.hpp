@@ -38,6 +38,33 @@ SPIKEVOTE_MATH Result each_lane(Action action) {
   return result;
 }
 
+template <class A>
+SPIKEVOTE_MATH auto lane_of(A value, [[maybe_unused]] int k) {
+  if constexpr (sizeof(A) == sizeof(float)) {
+    return value;
+  } else {
+    return value[k];
+  }
+}
+
+/// Applies a function of single numbers to arguments of which any may be a vector.
+template <class Function, class... A>
+SPIKEVOTE_MATH auto lane_by_lane(Function function, A... arguments) {
+  if constexpr (((sizeof(A) == sizeof(float)) && ...)) {
+    return function(arguments...);
+  } else {
+    return each_lane([&](int k) { return function(lane_of(arguments, k)...); });
+  }
+}
+
+template <class A>
+SPIKEVOTE_MATH float least_lane(A values) {
+  float least = lane_of(values, 0);
+  for (int k = 1; k < vector_width; ++k)
+    least = lane_of(values, k) < least ? lane_of(values, k) : least;
+  return least;
+}
+
 template <class To, class From>
 SPIKEVOTE_MATH To converted(From from) {
 #if defined(__clang__) || __GNUC__ >= 9
@@ -194,6 +221,12 @@ SPIKEVOTE_MATH T add_to(T* sum, T value) {
   const T before = *sum;
   *sum += value;
   return before;
+}
+
+/// Adds to a count that other threads of the team add to, and returns what it was.
+// NOLINTNEXTLINE(readability-non-const-parameter): the atomic operation changes it
+SPIKEVOTE_MATH int add_in_team(int* sum, int value) {
+  return blocks == 1 ? add_to(sum, value) : __atomic_fetch_add(sum, value, __ATOMIC_RELAXED);
 }
 
 /// Counts this thread's arrival, and waits until the counter has reached `goal`.

@@ -41,6 +41,15 @@ SPIKEVOTE_MATH T add_to(T* sum, T value) {
   return atomicAdd(sum, value);
 }
 
+SPIKEVOTE_MATH int add_in_team(int* sum, int value) { return add_to(sum, value); }
+
+// A thread has one lane.
+template <class Function, class... A>
+SPIKEVOTE_MATH float lane_by_lane(Function function, A... arguments) {
+  return function(arguments...);
+}
+SPIKEVOTE_MATH float least_lane(float value) { return value; }
+
 // NOLINTBEGIN(readability-non-const-parameter, bugprone-infinite-loop): the assembly writes to both
 /// A barrier for all the blocks of a team. They are launched as a cluster, or else cooperatively,
 /// so all are running or the launch has failed.

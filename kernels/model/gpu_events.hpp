@@ -7,8 +7,8 @@
 // of 32 synapses before it works on the first.
 //
 // load(pre, k, read) returns what is needed of synapse k. action(pre, post, k, loaded) changes it,
-// and returns its terms of any sums, which add(post, terms) adds. With `InOrder`, a postsynaptic
-// cell meets its terms one at a time, by ascending presynaptic cell.
+// and returns its terms of any sums, which add(terms) adds. With `InOrder`, each target meets its
+// terms one at a time, in the order of the list. Without, add() must be atomic.
 
 #include "kernels/model/seat.hpp"
 #include "kernels/model/sparse.hpp"
@@ -37,8 +37,20 @@ struct Synapse {
   int k;
 };
 
+/// Lanes that have one target take turns.
+template <class Terms, class Add>
+SPIKEVOTE_MATH void add_in_turn(bool is_taken, Terms terms, Add add) {
+  const int earlier =
+      bits_set(__match_any_sync(whole_warp, is_taken ? terms.target : -1) & ((1U << lane()) - 1));
+  for (int turn = is_taken ? earlier : -1; ballot(turn >= 0) != 0; --turn) {
+    if (turn == 0) add(terms);
+    warp_barrier();
+  }
+}
+
 /// Goes through the lanes' stretches in order, with a lane to a synapse. A round never mixes two.
-template <int Depth, int Step, bool InOrder, class Locate, class Load, class Action, class Add>
+template <int Depth, int Step, bool InOrder, bool HasRepeats, class Locate, class Load,
+          class Action, class Add>
 SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, Add add) {
   const auto read = [](const float* array, auto k) { return array[k]; };
   Stretch now;
@@ -72,8 +84,16 @@ SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, A
     for (int round = 0; round < Depth; ++round) {
       if (round == rounds) break;
       const auto [pre, post, k] = synapses[round];
-      if ((taken >> round & 1U) != 0) add(post, action(pre, post, k, loaded[round]));
-      if (InOrder) warp_barrier();
+      const bool is_taken = (taken >> round & 1U) != 0;
+      if constexpr (InOrder && HasRepeats) {
+        add_in_turn(
+            is_taken,
+            is_taken ? action(pre, post, k, loaded[round]) : decltype(action(0, 0, 0, loaded[0])){},
+            add);
+      } else {
+        if (is_taken) add(action(pre, post, k, loaded[round]));
+        if (InOrder) warp_barrier();
+      }
     }
   }
 }
@@ -85,16 +105,6 @@ SPIKEVOTE_MATH int holder_of(int place, int own_start) {
   for (int half = warp_width / 2; half > 0; half /= 2)
     holder += __shfl_sync(whole_warp, own_start, holder + half) <= place ? half : 0;
   return holder;
-}
-
-/// Lanes that meet one cell take turns. A lane with no synapse has a negative cell.
-template <class Terms, class Add>
-SPIKEVOTE_MATH void add_in_turn(int post, Terms terms, Add add) {
-  const int earlier = bits_set(__match_any_sync(whole_warp, post) & ((1U << lane()) - 1));
-  for (int turn = post >= 0 ? earlier : -1; ballot(turn >= 0) != 0; --turn) {
-    if (turn == 0) add(post, terms);
-    warp_barrier();
-  }
 }
 
 /// The same as walk() for short stretches, which are packed end to end.
@@ -115,7 +125,7 @@ SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action ac
       const int k = __shfl_sync(whole_warp, own.first - before, holder) + place;
       if (place >= total) continue;
       synapses[round] = locate(cell, k);
-      loaded[round] = load(synapses[round].pre, k, read);
+      loaded[round] = load(synapses[round].pre, synapses[round].k, read);
     }
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
@@ -124,7 +134,8 @@ SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action ac
       const auto [pre, post, k] = synapses[round];
       decltype(action(0, 0, 0, loaded[0])) terms;
       if (is_taken) terms = action(pre, post, k, loaded[round]);
-      if (InOrder) add_in_turn(is_taken ? post : -1, terms, add);
+      if (InOrder) add_in_turn(is_taken, terms, add);
+      if (!InOrder && is_taken) add(terms);
     }
   }
 }
@@ -151,18 +162,17 @@ SPIKEVOTE_MATH void visit_together(Synapses synapses, const int* list, Load load
     const int end = own < count ? starts[cell + 1] : 0;
     int k = starts[cell] + thread() % gang;
     if constexpr (InOrder) {
-      const int post = k < end ? synapses.post[k] : 0;
       const auto terms = k < end ? visit(cell, k) : decltype(visit(0, 0)){};
       for (int turn = first; turn < first + gangs && turn < count; ++turn) {
         barrier();
         if (turn != own || k >= end) continue;
-        add(post, terms);
+        add(terms);
         SPIKEVOTE_AS_WRITTEN
-        for (k += gang; k < end; k += gang) add(synapses.post[k], visit(cell, k));
+        for (k += gang; k < end; k += gang) add(visit(cell, k));
       }
     } else {
       SPIKEVOTE_AS_WRITTEN
-      for (; k < end; k += gang) visit(cell, k);
+      for (; k < end; k += gang) add(visit(cell, k));
     }
   }
 }
@@ -183,15 +193,14 @@ SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Lo
     Stretch own;
     if (const int item = first + turns * lane(); item < count) {
       const int pre = event(list, item);
-      const int* cuts = synapses.cuts +
-                        (static_cast<Wide>(pre) * blocks + block) * Synapses::parts +
-                        rank % pieces * parts;
+      const int* cuts = synapses.cuts_of(pre, block) + rank % pieces * parts;
       own = {pre, cuts[0], cuts[parts]};
     }
     if constexpr (Packed) {
       walk_packed<Warps::depth, InOrder>(own, locate, load, action, add);
     } else {
-      walk<Warps::depth, warp_width, InOrder>(own, locate, load, action, add);
+      walk<Warps::depth, warp_width, InOrder, Synapses::has_repeats>(own, locate, load, action,
+                                                                     add);
     }
   }
 }
@@ -213,7 +222,136 @@ SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block,
       const int start = (rank + lane()) % Warps::size * warp_width;
       own = {post, synapses.column_starts[post] + start, synapses.column_starts[post + 1]};
     }
-    walk<Warps::depth, Warps::size * warp_width, false>(own, locate, load, action, add);
+    walk<Warps::depth, Warps::size * warp_width, false, false>(own, locate, load, action, add);
+  }
+}
+
+/// Each thread that still has terms claims their target's place in a table, and the earliest claim
+/// wins. Few terms share a place, so a few rounds do. The table has `Places` zeros, before and
+/// after.
+template <int Depth, int Places, class Terms, class Add>
+SPIKEVOTE_MATH void add_by_claims(Word pending, const Terms* terms, int* claims, Add add) {
+  const auto for_pending = [&](auto action) {
+#pragma unroll
+    for (int round = 0; round < Depth; ++round) {
+      if ((pending >> round & 1U) != 0)
+        action(round, claims + (terms[round].target & (Places - 1)),
+               (Depth - round) * threads - thread());
+    }
+  };
+  do {
+    for_pending([](int /*round*/, int* place, int claim) { atomicMax(place, claim); });
+    barrier();
+    for_pending([&](int round, int* place, int claim) {
+      if (atomicCAS(place, claim, 0) != claim) return;
+      add(terms[round]);
+      pending &= ~(1U << round);
+    });
+  } while (anywhere(pending != 0));
+}
+
+/// Where a step has hundreds of events, the whole block takes them as one range, with a thread to
+/// each.
+template <int Depth, int Places, bool InOrder, class Synapses, class Load, class Action, class Add>
+SPIKEVOTE_MATH void visit_flat(Synapses synapses, const int* list, int block,
+                               [[maybe_unused]] int* claims, Load load, Action action, Add add) {
+  const auto read = [](const float* array, auto k) { return array[k]; };
+  const int count = list[0];
+  const auto stretch_at = [&](int item) {
+    if (item >= count) return Stretch{};
+    const int* cuts = synapses.cuts_of(event(list, item), block);
+    return Stretch{event(list, item), cuts[0], cuts[Synapses::parts]};
+  };
+  Stretch next = stretch_at(lane());
+  for (int item = 0; item < count; item += warp_width) {
+    const Stretch own = next;
+    next = stretch_at(item + warp_width + lane());
+    const int before = sum_before(own.end - own.first);
+    const int total = __shfl_sync(whole_warp, before + own.end - own.first, warp_width - 1);
+    for (int first = 0; first < total; first += Depth * threads) {
+      Synapse found[Depth];
+      decltype(load(0, 0, read)) loaded[Depth];
+      Word taken = 0;
+#pragma unroll
+      for (int round = 0; round < Depth; ++round) {
+        const int place = first + round * threads + thread();
+        if (place - lane() >= total) break;
+        const int holder = holder_of(place, before);
+        const int pre = __shfl_sync(whole_warp, own.cell, holder);
+        const int k = __shfl_sync(whole_warp, own.first - before, holder) + place;
+        if (place >= total) continue;
+        found[round] = {pre, synapses.post[k], k};
+        loaded[round] = load(pre, k, read);
+        taken |= 1U << round;
+      }
+      decltype(action(0, 0, 0, loaded[0])) terms[Depth];
+#pragma unroll
+      for (int round = 0; round < Depth; ++round) {
+        if ((taken >> round & 1U) == 0) continue;
+        terms[round] = action(found[round].pre, found[round].post, found[round].k, loaded[round]);
+        if (!InOrder) add(terms[round]);
+      }
+      if (InOrder) add_by_claims<Depth, Places>(taken, terms, claims, add);
+    }
+  }
+}
+
+/// Visits the synapses whose own delays bring them a spike now, the longest delay first. A warp
+/// looks through the ring until each of its lanes has a spike, and then takes their synapses of
+/// that delay.
+template <class Warps, bool InOrder, class Synapses, class Spikes, class Load, class Action,
+          class Add>
+SPIKEVOTE_MATH void visit_arrivals(Synapses synapses, Spikes ring, int block, Load load,
+                                   Action action, Add add) {
+  const int rank = Warps::rank();
+  if (rank >= Warps::size) return;
+  const int words = ring.rows * Spikes::stride;
+  const auto delay_at = [&](int word) { return ring.rows - 1 - word / Spikes::stride; };
+  const auto bits_at = [&](int word) {
+    return word < words ? static_cast<Word>(ring.row(delay_at(word))[word % Spikes::stride]) : 0U;
+  };
+  const auto locate = [&](int pre, int place) {
+    return Synapse{pre, synapses.post[synapses.by_delay[place]], synapses.by_delay[place]};
+  };
+
+  constexpr int step = Warps::size * warp_width;
+  int first = rank * warp_width;
+  Word bits = bits_at(first + lane());
+  Word ahead = bits_at(first + step + lane());
+  for (int done = 0;
+       first < words;) {  // `done` counts the spikes of these words that have been taken.
+    int word = -1;
+    int bit = 0;
+    for (int held = 0; held < warp_width && first < words;) {
+      int left = 0;
+      if (ballot(bits != 0) != 0) {
+        const int before = sum_before(bits_set(bits));
+        left = __shfl_sync(whole_warp, before + bits_set(bits), warp_width - 1) - done;
+        const int place = done + lane() - held;
+        const int holder = holder_of(place, before);
+        const Word its_bits = __shfl_sync(whole_warp, bits, holder);
+        const int rank_in_word = place - __shfl_sync(whole_warp, before, holder);
+        if (lane() >= held && lane() < held + left) {
+          word = first + holder;
+          bit = static_cast<int>(__fns(its_bits, 0, rank_in_word + 1));
+        }
+      }
+      done += min(left, warp_width - held);
+      held += left;
+      if (held > warp_width) break;
+      first += step;
+      done = 0;
+      bits = ahead;
+      ahead = bits_at(first + step + lane());
+    }
+    Stretch own;
+    if (word >= 0) {
+      const int pre = 32 * (word % Spikes::stride) + bit;
+      const int* starts = synapses.delay_starts +
+                          (static_cast<Wide>(pre) * blocks + block) * ring.rows + delay_at(word);
+      own = {pre, starts[0], starts[1]};
+    }
+    walk_packed<Warps::depth, InOrder>(own, locate, load, action, add);
   }
 }
 

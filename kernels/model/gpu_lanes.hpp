@@ -36,7 +36,7 @@ SPIKEVOTE_MATH int thread() {
   return static_cast<int>(index);
 }
 SPIKEVOTE_MATH int lane() { return thread() & (warp_width - 1); }
-/// The shuffle tells the compiler that a warp agrees on it.
+/// The shuffle tells the compiler that a warp agrees on it. All its threads must call this.
 SPIKEVOTE_MATH int warp() { return __shfl_sync(whole_warp, thread() / warp_width, 0); }
 SPIKEVOTE_MATH void barrier() { __syncthreads(); }
 SPIKEVOTE_MATH void warp_barrier() { __syncwarp(); }
@@ -139,6 +139,24 @@ SPIKEVOTE_MATH int sum_before(int value) {
     if (lane() >= distance) sum += earlier;
   }
   return sum - value;
+}
+
+/// Writes each lane's member into a list as many times as it has copies, unless the list is null.
+/// Returns how many that makes.
+template <class Index>
+SPIKEVOTE_MATH int append_copies(Index* list, int first, float copies) {
+  if (ballot(copies != 0) == 0) return 0;
+  const auto count = static_cast<int>(copies);
+  const int before = sum_before(count);
+  for (int k = 0; k < count && list != nullptr; ++k) list[before + k] = first + lane();
+  return __shfl_sync(whole_warp, before + count, warp_width - 1);
+}
+
+/// The team's threads share out a group's sparse synapses.
+template <class Action>
+SPIKEVOTE_MATH void for_each_synapse(int count, int block, Action action) {
+  SPIKEVOTE_UNROLL
+  for (int k = block * threads + thread(); k < count; k += blocks * threads) action(k);
 }
 
 /// Folds term(0) ... term(count - 1) in the language's order. Each thread of the warp gets the
@@ -248,6 +266,40 @@ SPIKEVOTE_MATH void list_marked(int* list, const int* words, int lister, int* ov
   warp_barrier();
   SPIKEVOTE_AS_WRITTEN
   for (int k = lane(); k < generated::first_event + Room; k += warp_width) overflow[k] = list[k];
+}
+
+/// The same by the whole block, which waits for memory only once. The list has room for the warps'
+/// counts after its events.
+template <int Count, int Room>
+SPIKEVOTE_MATH void list_together(int* list, const int* words, int* overflow) {
+  constexpr int each = (Count + 4 * threads - 1) / (4 * threads);
+  const int first = 4 * each * thread();
+  Several<int, 4> own[each];
+  int found = 0;
+#pragma unroll
+  for (int k = 0; k < each; ++k)
+    own[k] = first + 4 * k < Count ? several<4>(words, first + 4 * k) : Several<int, 4>{};
+#pragma unroll
+  for (int k = 0; k < 4 * each; ++k)
+    found += bits_set(own[k / 4][k % 4] = first + k < Count ? own[k / 4][k % 4] : 0);
+
+  int* counts = list + generated::first_event + Room;
+  const int before = sum_before(found);
+  const int own_warp = warp();
+  if (lane() == warp_width - 1) counts[own_warp] = before + found;
+  barrier();
+  if (own_warp > 0 && ballot(found != 0) == 0) return;
+  const int of_warp = lane() < warps ? counts[lane()] : 0;
+  const int earlier = sum_before(of_warp);
+  const int length = __shfl_sync(whole_warp, earlier + of_warp, warp_width - 1);
+  int* whole = length <= Room ? list : overflow;
+  int* next = whole + generated::first_event + __shfl_sync(whole_warp, earlier, own_warp) + before;
+  if (thread() == 0) list[0] = whole[0] = length;
+#pragma unroll
+  for (int k = 0; k < 4 * each; ++k) {
+    for (Word bits = own[k / 4][k % 4]; bits != 0; bits &= bits - 1)
+      *next++ = 32 * (first + k) + lowest_bit(bits);
+  }
 }
 
 template <int Room>

@@ -4,6 +4,7 @@
 // before it.
 
 #include "kernels/model/launch.hpp"
+#include "numerics/indices.hpp"
 #include "numerics/philox.hpp"
 
 namespace spikevote::numerics {
@@ -35,23 +36,56 @@ SPIKEVOTE_MATH auto number(M truth) {
   return select(truth, 1.0F, 0.0F);
 }
 
+template <class V>
+SPIKEVOTE_MATH auto is_within(V whole, int size) {
+  return both(whole >= 0.0F, whole < static_cast<float>(size));
+}
+
 /// The item at a rounded index, or NaN.
 template <class V>
 SPIKEVOTE_MATH auto element(const Real* array, int size, V index) {
   const V whole = nearest(index);
-  const auto inside = both(whole >= 0.0F, whole < static_cast<float>(size));
+  const auto inside = is_within(whole, size);
   return select(inside, at(array, index_of(select(inside, whole, 0.0F))), not_a_number());
 }
 
 template <class A, class B>
 SPIKEVOTE_MATH auto entry(const generated::TableView& table, A row, B column) {
-  const auto down = nearest(row);
-  const auto across = nearest(column);
-  const auto inside = both(both(down >= 0.0F, down < static_cast<float>(table.rows)),
-                           both(across >= 0.0F, across < static_cast<float>(table.columns)));
-  const auto index =
-      index_of(select(inside, down, 0.0F)) * table.columns + index_of(select(inside, across, 0.0F));
+  const auto inside =
+      both(is_within(nearest(row), table.rows), is_within(nearest(column), table.columns));
+  const auto index = index_of(select(inside, nearest(row), 0.0F)) * table.columns +
+                     index_of(select(inside, nearest(column), 0.0F));
   return select(inside, at(table.values, index), not_a_number());
+}
+
+template <class A, class B, class C>
+SPIKEVOTE_MATH auto entry(const generated::TableView& table, A row, B column, C layer) {
+  const auto inside =
+      both(both(is_within(nearest(row), table.rows), is_within(nearest(column), table.columns)),
+           is_within(nearest(layer), table.depth));
+  const auto place = [&](auto index) { return index_of(select(inside, nearest(index), 0.0F)); };
+  return select(
+      inside,
+      at(table.values, (place(row) * table.columns + place(column)) * table.depth + place(layer)),
+      not_a_number());
+}
+
+template <class S>
+SPIKEVOTE_MATH auto busy_step(const generated::TableView& table, S sample, int step) {
+  return lane_by_lane([&](float own) { return EventIndex{table.index}.busy_step(own, step); },
+                      sample);
+}
+
+template <class S, class V>
+SPIKEVOTE_MATH auto events(const generated::TableView& table, S sample, S busy, V cell) {
+  const EventIndex index{table.index};
+  if constexpr (sizeof(S) == sizeof(float)) {
+    return index.spikes(sample, busy, cell, least_lane(cell));
+  } else {
+    return lane_by_lane([&](float own_sample, float own_busy,
+                            float own) { return index.spikes(own_sample, own_busy, own, own); },
+                        sample, busy, cell);
+  }
 }
 
 struct Sum {
@@ -83,18 +117,13 @@ SPIKEVOTE_MATH Real total(const Real* array, int cells) {
   return fold<Fold>(cells, [&](Lanes i) { return at(array, i); });
 }
 
-/// The row that is due once so many steps are done, or a negative number.
-SPIKEVOTE_MATH int probed_row(const generated::Launch& launch, int steps) {
-  const int row = steps / launch.every - 1 - launch.first_row;
-  return steps % launch.every == 0 && row < launch.rows ? row : -1;
-}
+/// The values that a probe takes at one time.
+SPIKEVOTE_MATH Wide width_of(const Word* picks) { return picks[picks[0] - 1] - picks[0]; }
 
 SPIKEVOTE_MATH float at(float shared_value, Word /*i*/) { return shared_value; }
 
 template <class Values>
-SPIKEVOTE_MATH void pick(const generated::Launch& launch, int row, int which, Values values) {
-  const Word* picks = launch.picks;
-  float* line = launch.probed + static_cast<Wide>(row) * (picks[picks[0] - 1] - picks[0]);
+SPIKEVOTE_MATH void pick(const Word* picks, float* line, int which, Values values) {
   for (Word k = picks[which] + thread(); k < picks[which + 1]; k += threads)
     line[k - picks[0]] = at(values, picks[k]);
 }

@@ -45,9 +45,11 @@ class Seat {
   [[nodiscard]] SPIKEVOTE_MATH Word network() const { return launch.first + rank_; }
   [[nodiscard]] SPIKEVOTE_MATH float* memory() const { return launch.residents[network()].memory; }
   [[nodiscard]] SPIKEVOTE_MATH Word run() const { return launch.residents[network()].run; }
-  /// Where the numbers of synapses go.
+  [[nodiscard]] SPIKEVOTE_MATH int block() const { return block_; }
+  [[nodiscard]] SPIKEVOTE_MATH bool leads() const { return thread() == 0 && block_ == 0; }
+  /// Where the numbers of synapses go, and then those of the rings' rows.
   [[nodiscard]] SPIKEVOTE_MATH float* report(int groups) const {
-    return launch.log + static_cast<Wide>(rank_) * groups;
+    return launch.log + static_cast<Wide>(rank_) * 2 * groups;
   }
 
   /// A barrier for the whole team.
@@ -119,8 +121,6 @@ class Seat {
   generated::Launch& launch;
 
  private:
-  [[nodiscard]] SPIKEVOTE_MATH bool leads() const { return thread() == 0 && block_ == 0; }
-
   SPIKEVOTE_MATH void tell(generated::Trouble trouble) const {
     if (leads()) launch.troubles[add_to(launch.trouble_count, 1U)] = trouble;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// How generated code makes synapses that have a `where`: as lists, or as a mask on a dense matrix.
+// How generated code holds synapses that don't join all pairs: as lists, or as a mask on a dense
+// matrix.
 
 #include "kernels/model/members.hpp"
 
@@ -8,8 +9,9 @@ namespace spikevote::numerics {
 
 /// Sets a mark for each pair that has a synapse.
 template <class Marks, class Where>
-SPIKEVOTE_MATH void connect_marks(Marks* marks, int stride, int rows, int columns, Where where) {
-  for (int row = warp(); row < rows; row += warps) {
+SPIKEVOTE_MATH void connect_marks(Marks* marks, int stride, int rows, int columns, int block,
+                                  Where where) {
+  for (int row = block * warps + warp(); row < rows; row += blocks * warps) {
     for (int first = 0; first < columns; first += warp_width) {
       const Lanes i = lanes_from(first);
       mark(marks + static_cast<Wide>(row) * stride, i, both(below(i, columns), where(row, i)));
@@ -19,23 +21,32 @@ SPIKEVOTE_MATH void connect_marks(Marks* marks, int stride, int rows, int column
 
 #if !SPIKEVOTE_ONE_LANE
 
-/// A group of sparse synapses, in the order [pre][post]. Cells take 16 bits where they fit.
+/// A group of sparse synapses, in the order [pre][post]. Cells take 16 bits where they fit. An
+/// array that nothing needs is null.
 ///
 /// The postsynaptic cells are divided into `Parts` ranges for each block of the team, and each row
 /// is cut at their borders. So whoever has a range meets all the events of its cells, and no
 /// others.
-template <class Pre, class Post, int Parts>
+template <class Pre, class Post, int Parts, bool HasRepeats>
 struct Sparse {
   static constexpr int parts = Parts;
+  static constexpr bool has_repeats = HasRepeats;  ///< Whether a row can have a cell twice.
+
+  /// The borders of a block's parts of a row.
+  [[nodiscard]] SPIKEVOTE_MATH const int* cuts_of(int row, int block) const {
+    return cuts + (static_cast<Wide>(row) * blocks + block) * Parts;
+  }
 
   int* row_starts;  ///< For each presynaptic cell, and then the end.
   int* cuts;        ///< Likewise for each part of each row.
   Pre* pre;
   Post* post;
-  int*
-      column_starts;  ///< For the postsynaptic cells, into `by_column`. Null if nothing needs them.
-  int* by_column;
-  Pre* column_pre;  ///< `pre`, in the order of `by_column`.
+  int* column_starts;  ///< For the postsynaptic cells, into `by_column`.
+  int* by_column;      ///< In the order of a sum.
+  Pre* column_pre;     ///< `pre`, in the order of `by_column`.
+  int* edge_rows;      ///< In the table that they are made from.
+  int* delay_starts;   ///< For each row, block and delay, into `by_delay`.
+  int* by_delay;
 };
 
 /// What an event's loop reads of a synapse before it needs it.
@@ -44,91 +55,48 @@ struct Loaded {
   float values[Count + 1];
 };
 
-/// Turns counts, from item 1 on, into starts. Returns their sum.
-SPIKEVOTE_MATH Wide add_up(int* starts, int count) {
-  Wide sum = 0;
-  starts[0] = 0;
-  for (int k = 1; k <= count; ++k) starts[k] = static_cast<int>(sum += starts[k]);
-  return sum;
-}
+/// A synapse's terms of some sums, and the place in their arrays that they go to.
+template <int Count>
+struct Terms {
+  int target;
+  float values[Count + 1];
+};
 
-template <class Synapses>
-SPIKEVOTE_RARE void index_columns(Synapses synapses, int rows, int columns) {
-  int* next = synapses.column_starts + 1;
-  const auto row_by_row = [&](auto action) {
-    // No two synapses of a row have the same column.
-    for (int row = 0; row < rows; ++row) {
-      barrier();
-      for (int k = synapses.row_starts[row] + thread(); k < synapses.row_starts[row + 1];
-           k += threads)
-        action(k);
-    }
-    barrier();
-  };
-  for (int i = thread(); i <= columns; i += threads) next[i] = 0;
-  row_by_row([&](int k) { ++next[synapses.post[k] + 1]; });
-  if (thread() == 0) {
-    synapses.column_starts[0] = 0;
-    add_up(next, columns);
+/// A ring of past values, for synapses with delays of their own. A ring of ints has a bit for each
+/// cell.
+template <class T, int Stride>
+struct Ring {
+  [[nodiscard]] SPIKEVOTE_MATH const T* row(int delay) const {
+    return start + static_cast<Wide>(head - delay + (delay > head ? rows : 0)) * Stride;
   }
-  row_by_row([&](int k) {
-    const int rank = next[synapses.post[k]]++;
-    synapses.by_column[rank] = k;
-    synapses.column_pre[rank] = synapses.pre[k];
-  });
-}
 
-/// For a team of `team_blocks`, each of which has `share` of the postsynaptic cells.
-template <class Synapses>
-SPIKEVOTE_RARE void cut_rows(Synapses synapses, int rows, int team_blocks, int share) {
-  const int parts = team_blocks * Synapses::parts;
-  const Wide end = static_cast<Wide>(rows) * parts;
-  for (Wide k = thread(); k < end && parts > 1; k += threads) {
-    const auto border = static_cast<int>(k % parts * share / Synapses::parts);
-    int low = synapses.row_starts[k / parts];
-    for (int high = synapses.row_starts[k / parts + 1]; low < high;) {
-      const int middle = low + (high - low) / 2;
-      synapses.post[middle] < border ? low = middle + 1 : high = middle;
-    }
-    synapses.cuts[k] = low;
+  template <class D, class P>
+  [[nodiscard]] SPIKEVOTE_MATH auto at(D delay, P pre) const {
+    return lane_by_lane(
+        [&](float own_delay, Word cell) {
+          return value_in(row(index_of(own_delay)), static_cast<int>(cell));
+        },
+        delay, pre);
   }
-  if (thread() == 0) synapses.cuts[end] = synapses.row_starts[rows];
-}
 
-/// Makes the synapses for which from(pre) and where(pre, post) hold, and reports their number. If
-/// that is over `room` it makes none, and the host tries again with more.
-template <class Synapses, class From, class Where>
-SPIKEVOTE_MATH void connect(Synapses synapses, int rows, int columns, Wide room, float* report,
-                            From from, Where where) {
-  // Gives the end of a row that starts at `next`.
-  const auto scan = [&](int row, int next, bool fills) {
-    const int end = from(row) ? columns : 0;
-    for (int first = 0; first < end; first += warp_width) {
-      const Word bits =
-          ballot(both(below(lanes_from(first), columns), where(row, lanes_from(first))));
-      if (fills) append_members(synapses.post + next, first, bits);
-      next += bits_set(bits);
-    }
-    return next;
-  };
-  for (int row = warp(); row < rows; row += warps) {
-    const int count = scan(row, 0, false);
-    if (lane() == 0) synapses.row_starts[row + 1] = count;
+  SPIKEVOTE_MATH static float value_in(const float* values, int cell) { return values[cell]; }
+  SPIKEVOTE_MATH static float value_in(const int* words, int cell) {
+    return number(is_marked(words, cell));
   }
-  barrier();
-  if (thread() == 0) {
-    const Wide count = add_up(synapses.row_starts, rows);
-    *report = from_bits(count < 0x7f000000 ? static_cast<Word>(count) : 0x7f000000);
-    for (int row = 0; row <= rows && count > room; ++row) synapses.row_starts[row] = 0;
-  }
-  barrier();
-  for (int row = warp(); row < rows && synapses.row_starts[rows] > 0; row += warps) {
-    const int end = scan(row, synapses.row_starts[row], true);
-    for (int k = synapses.row_starts[row] + lane(); k < end; k += threads / warps)
-      synapses.pre[k] = row;
-  }
-  barrier();
-  if (synapses.column_starts != nullptr) index_columns(synapses, rows, columns);
+
+  static constexpr int stride = Stride;
+  const T* start;
+  int head;
+  int rows;
+};
+
+template <class Synapses, class K>
+SPIKEVOTE_MATH auto repeat_of(Synapses synapses, K synapse) {
+  return lane_by_lane(
+      [&](Word k) {
+        return to_float(repeats_before(synapses.pre, synapses.post, static_cast<int>(k)));
+      },
+      synapse);
 }
 
 #endif

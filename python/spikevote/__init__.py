@@ -6,10 +6,12 @@ from ._core import version as __version__
 from ._dataset import load
 from ._networks import Networks
 from ._present import Figure, Figures, compare, plot
-from ._run import run
-from ._study import Model, Stimuli
+from ._run import run, simulate
+from ._spikes import spikes, to_neo
+from ._study import Events, Model, Stimuli
 
 __all__ = [
+    "Events",
     "Figure",
     "Figures",
     "InputError",
@@ -23,4 +25,7 @@ __all__ = [
     "plot",
     "run",
     "run_batch",
+    "simulate",
+    "spikes",
+    "to_neo",
 ]

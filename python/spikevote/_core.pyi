@@ -15,8 +15,9 @@ class Hardware:
 
 class Source:
     def __init__(
-        self, path: Path | None, text: str, overrides: Sequence[str], files: Mapping[str, str]
+        self, path: Path | None, text: str, overrides: Sequence[str], files: Mapping[str, bytes]
     ) -> None: ...
+    def simulate(self, shown: Sequence[str], trials: int, /) -> None: ...
     def resolved(self) -> str: ...
     def check_comparable(self, by: str, runs: int, each: Sequence[str] | None) -> None: ...
 
@@ -26,7 +27,7 @@ class Results:
         self,
     ) -> tuple[
         list[tuple[str, str | int]],  # attributes
-        list[tuple[str, str, str, list[Any]]],  # dimensions: name, unit, meaning, coordinate
+        list[tuple[str, str, str, list[Any] | None]],  # dimensions: name, unit, meaning, coordinate
         list[tuple[str, str, str, list[int], NDArray[Any]]],  # variables: ..., dimensions, values
     ]: ...
     def restated(self, overrides: Sequence[str]) -> Results: ...

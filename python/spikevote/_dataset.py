@@ -44,6 +44,7 @@ def dataset_of(results: _core.Results) -> xr.Dataset:
         {
             name: (name, values, {"units": unit, "long_name": meaning})
             for name, unit, meaning, values in dimensions
+            if values is not None
         },
         attributes,
     )

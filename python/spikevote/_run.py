@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import xarray as xr
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 
 from . import _core
 from ._dataset import dataset_of, load, remembered
-from ._study import PathLike, Study, source_of
+from ._study import Model, PathLike, Study, source_of
 from ._weights import matrices
 
 Backend = Literal["auto", "cuda", "cpu", "reference"]
@@ -21,7 +21,7 @@ Backend = Literal["auto", "cuda", "cpu", "reference"]
 
 @contextmanager
 def watching(
-    progress: bool,
+    progress: bool, stacklevel: int = 4
 ) -> Iterator[tuple[Callable[[float, float], None], Callable[[str], None]]]:
     """Gives what the library calls with its progress, and with its warnings."""
     notes: list[str] = []
@@ -33,7 +33,7 @@ def watching(
 
         yield show, notes.append
     for note in notes:
-        warnings.warn(note, stacklevel=4)
+        warnings.warn(note, stacklevel=stacklevel)
 
 
 def run(
@@ -70,18 +70,65 @@ def run(
     """
     if invalid not in ("raise", "nan"):
         raise _core.InputError(f'invalid must be "raise" or "nan", not {invalid!r}')
-    with watching(progress) as (show, warn):
-        results = _core.run(
-            source_of(study, set),
-            _core.Hardware(backend, math or "", threads, devices),
-            out=None if out is None else Path(out),
-            overwrite=overwrite,
-            plots=plots,
-            fail_alone=invalid == "nan",
-            weights=None if initial_weights is None else partial(matrices, initial_weights),
-            progress=show,
-            warn=warn,
-        )
-    if out is not None and results.track_bytes > 1e9:
-        return load(out)
-    return remembered(dataset_of(results), results if out is None else Path(out).resolve())
+    return _results_of(
+        source_of(study, set),
+        _core.Hardware(backend, math or "", threads, devices),
+        out,
+        progress,
+        overwrite=overwrite,
+        plots=plots,
+        fail_alone=invalid == "nan",
+        weights=None if initial_weights is None else partial(matrices, initial_weights),
+    )
+
+
+def simulate(
+    model: Model | Study,
+    out: PathLike | None = None,
+    *,
+    show: str | Sequence[str] = (),
+    trials: int = 1,
+    set: Mapping[str, object] | None = None,
+    backend: Backend = "auto",
+    threads: int = 0,
+    devices: Sequence[int] = (),
+    overwrite: bool = False,
+    plots: bool = True,
+    progress: bool = True,
+) -> xr.Dataset:
+    """Run one network for one trial, and keep every population's spikes, which `spikes` reads.
+
+    Args:
+        model: A Model, a model's file, or a study of one.
+        show: Variables and lets to keep at each step, such as "cells.v".
+        trials: How many to run.
+
+    The other arguments are those of `run`.
+    """
+    source = source_of({"model": model} if isinstance(model, Model) else model, set)
+    source.simulate([show] if isinstance(show, str) else list(show), trials)
+    return _results_of(
+        source,
+        _core.Hardware(backend, "", threads, devices),
+        out,
+        progress,
+        overwrite=overwrite,
+        plots=plots,
+        fail_alone=False,
+        weights=None,
+    )
+
+
+def _results_of(
+    source: _core.Source,
+    hardware: _core.Hardware,
+    out: PathLike | None,
+    progress: bool,
+    **options: Any,
+) -> xr.Dataset:
+    folder = None if out is None else Path(out)
+    with watching(progress, stacklevel=5) as (show, warn):
+        results = _core.run(source, hardware, out=folder, progress=show, warn=warn, **options)
+    if folder is not None and results.track_bytes > 1e9:
+        return load(folder)
+    return remembered(dataset_of(results), results if folder is None else folder.resolve())

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import tomli_w
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._core import InputError, Source
 
@@ -56,27 +57,62 @@ class Model:
     text: str
 
 
-def _table_csv(table: object) -> str:
-    """A matrix or a DataFrame as a model's table. It keeps its headings, but not its index."""
+@dataclass(frozen=True)
+class Events:
+    """Arrays in place of a file, as the value of a key that a model declares with `events`.
+
+    Each has one entry for each spike, but for `labels`, which has one for each sample.
+    """
+
+    cell: ArrayLike
+    time_ms: ArrayLike
+    sample: ArrayLike | None = None
+    labels: ArrayLike | None = None
+
+    def to_csv(self) -> str:
+        given = {"cell": self.cell, "time_ms": self.time_ms, "sample": self.sample}
+        columns = {name: np.asarray(values) for name, values in given.items() if values is not None}
+        shapes = {name: values.shape for name, values in columns.items()}
+        if set(shapes.values()) != {(columns["cell"].size,)}:
+            raise InputError(f"Events needs an entry for each spike, but has the shapes {shapes}")
+        spikes = pd.DataFrame({"sample": np.zeros(columns["cell"].size, dtype=int), **columns})
+        if self.labels is None:
+            return spikes.to_csv(index=False)
+        labels = np.ravel(self.labels)
+        samples = pd.DataFrame({"sample": np.arange(labels.size), "label": labels})
+        return pd.concat([spikes, samples]).to_csv(index=False)
+
+
+def _array_npy(array: object) -> bytes:
+    file = io.BytesIO()
+    np.save(file, _numbers(array))
+    return file.getvalue()
+
+
+def _numbers(table: object) -> NDArray[np.float64]:
     try:
         numbers = np.asarray(table, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"a table holds only numbers: {error}") from None
     if np.isinf(numbers).any():
         raise InputError("a table's numbers must be finite, or NaN where they are missing")
-    names = getattr(table, "columns", range(numbers.shape[1]))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(name if isinstance(name, str) else f"column_{name}" for name in names)
-    writer.writerows(numbers.tolist())
-    return text.getvalue()
+    return numbers
+
+
+def _table_csv(table: object) -> str:
+    """A matrix or a DataFrame as a model's table. It keeps its headings, but not its index."""
+    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(_numbers(table))
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), int))
+    _numbers(frame.select_dtypes("number"))
+    names = [name if isinstance(name, str) else f"column_{name}" for name in frame.columns]
+    return frame.to_csv(index=False, header=names, na_rep="nan", lineterminator="\n")
 
 
 @dataclass
 class StudyWriter:
     """Writes a study as TOML, and keeps the files that its arrays and models stand for."""
 
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
 
     def document(self, study: Mapping[str, object]) -> str:
         return "\n".join(
@@ -89,12 +125,14 @@ class StudyWriter:
         return " ".join(line.strip(" ") for line in lines).removesuffix(",")
 
     def _plain(self, value: object) -> object:
-        if isinstance(value, Stimuli):
-            return self._file("stimuli", value.to_csv(), ".csv")
+        if isinstance(value, Stimuli | Events):
+            return self._file(type(value).__name__.lower(), value.to_csv(), ".csv")
         if isinstance(value, Model):
             return self._file("model", textwrap.dedent(value.text), ".model")
         if getattr(value, "ndim", None) == 2:
             return self._file("table", _table_csv(value), ".csv")
+        if getattr(value, "ndim", None) == 3:
+            return self._file("table", _array_npy(value), ".npy")
         if isinstance(value, np.floating):
             return float(str(value))  # A float32 of 0.1 means 0.1.
         if hasattr(value, "__array__") and not isinstance(value, np.generic):
@@ -115,9 +153,10 @@ class StudyWriter:
     def overrides(self, keys: Mapping[str, object] | None) -> list[str]:
         return [f"{key}={self.value(value)}" for key, value in (keys or {}).items()]
 
-    def _file(self, stem: str, text: str, suffix: str) -> str:
-        name = f"{stem}-{hashlib.sha256(text.encode()).hexdigest()[:8]}{suffix}"
-        self.files[name] = text
+    def _file(self, stem: str, contents: str | bytes, suffix: str) -> str:
+        data = contents.encode() if isinstance(contents, str) else contents
+        name = f"{stem}-{hashlib.sha256(data).hexdigest()[:8]}{suffix}"
+        self.files[name] = data
         return name
 
 

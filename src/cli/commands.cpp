@@ -9,6 +9,7 @@
 #include "plot/plot.hpp"
 #include "results/analysis.hpp"
 #include "results/compare.hpp"
+#include "results/spikes.hpp"
 #include "run/benchmark.hpp"
 #include "run/check.hpp"
 #include "run/estimate.hpp"
@@ -68,6 +69,9 @@ void present(const Results& results, const fs::path& folder, const Options& opti
 void run_command(const Options& options) {
   Console console(options.quiet);
   for (auto& [study, run_options] : read_studies(options)) {
+    if (const std::string hint = simulation_hint(study, options.operand);
+        !hint.empty() && !fs::is_directory(options.operand))
+      console.note(hint);
     if (options.dry_run) {
       for (const std::string& warning : study.warnings) console.warn(warning);
       fmt::print("{}", describe_cost(std::move(study), run_options));
@@ -80,6 +84,37 @@ void run_command(const Options& options) {
               console);
     }
   }
+}
+
+/// A model is simulated again after each edit, so by default each version gets a folder of its own.
+fs::path folder_for_simulation(const Study& study, const Options& options) {
+  for (int number = 1; options.out.empty(); ++number) {
+    const fs::path folder =
+        fs::path("results") /
+        fmt::format("{}-simulation{}", study.name, number == 1 ? "" : fmt::format("-{}", number));
+    if (options.overwrite || !fs::exists(folder) || Folder(folder).has_held(study)) return folder;
+  }
+  return options.out;
+}
+
+void simulate_command(const Options& options) {
+  ReadOptions read = options.read;
+  const auto [from_ms, to_ms] = options.window_ms;
+  if (from_ms >= to_ms) throw InputError("--from must be earlier than --to");
+  if (!std::isnan(from_ms) || !std::isnan(to_ms))
+    read.overrides.push_back(fmt::format("plot.limits.time_ms=[{}, {}]", from_ms, to_ms));
+  Study study = as_simulation(read_study(options.operand, read), options.simulation);
+  const fs::path folder = folder_for_simulation(study, options);
+  Console console(options.quiet);
+  const Results results = run(std::move(study),
+                              {.hardware = options.hardware,
+                               .folder = folder,
+                               .overwrite = options.overwrite,
+                               .draws_next = !options.no_plots,
+                               .writes_spikes_csv = true},
+                              console.observer());
+  console.show_table(rate_table(results));
+  present(results, folder, options, console);
 }
 
 /// Throws InputError for a study of the built-in model.
@@ -219,6 +254,12 @@ const std::vector<Command>& commands() {
        {"out", "set", "quick", "backend", "math", "threads", "team", "device", "shard", "overwrite",
         "dry-run", "no-plots", "quiet"},
        run_command},
+      {"simulate",
+       "MODEL",
+       "Run one network for one trial, and keep every spike, with a raster and rates",
+       {"show", "from", "to", "trials", "out", "set", "backend", "threads", "team", "device",
+        "overwrite", "no-plots", "quiet"},
+       simulate_command},
       {"plot",
        "DIR",
        "Draw the figures and the report again from stored results",

@@ -76,20 +76,25 @@ void Console::clear_progress() {
   if (std::exchange(progress_shown_, false)) fmt::print(stderr, "\r\033[K");
 }
 
-void Console::show_points(const Results& results, const std::filesystem::path& folder) const {
-  const plot::PointTable table(results);
-  if (quiet_ || table.points.empty()) return;
-  std::vector<std::size_t> widths(table.rows.front().size());
-  for (const auto& row : table.rows) {
+void Console::show_table(const std::vector<std::vector<std::string>>& rows) const {
+  if (quiet_ || rows.size() < 2 || rows.front().empty()) return;
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
     for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], letters(row[k]));
   }
-  if (!table.selection.empty()) fmt::print("{}:\n", table.selection);
-  for (const auto& row : table.rows) {
+  for (const auto& row : rows) {
     std::string line;
     for (std::size_t k = 0; k < row.size(); ++k)
       line += row[k] + std::string(widths[k] + 2 - letters(row[k]), ' ');
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   }
+}
+
+void Console::show_points(const Results& results, const std::filesystem::path& folder) const {
+  const plot::PointTable table(results);
+  if (quiet_ || table.points.empty()) return;
+  if (!table.selection.empty()) fmt::print("{}:\n", table.selection);
+  show_table(table.rows);
   if (table.ranked) {
     fmt::print("Picking the best flatters it. To confirm it on a fresh seed:\n  {}\n",
                confirmation_command(results, folder, table.points.front()));

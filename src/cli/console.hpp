@@ -16,6 +16,7 @@ class Console {
 
   void note(const std::string& text);
   void warn(const std::string& text);
+  void show_table(const std::vector<std::vector<std::string>>& rows) const;
   void show_points(const Results& results, const std::filesystem::path& folder) const;
 
  private:

@@ -6,7 +6,9 @@
 #include <boost/program_options.hpp>
 #include <charconv>
 #include <iostream>
+#include <regex>
 
+#include "support/csv.hpp"
 #include "support/error.hpp"
 
 namespace spikevote::cli {
@@ -37,6 +39,17 @@ Shard read_shard(const std::string& text) {
     throw InputError(fmt::format("--shard takes {}, not \"{}\"", form, text));
   return {whole_number(text.substr(0, slash), "shard", form),
           whole_number(text.substr(slash + 1), "shard", form)};
+}
+
+/// Such as "500", "500ms" or "0.5 s".
+double time_in_ms(const std::string& text, std::string_view flag) {
+  std::smatch parts;
+  std::regex_match(text, parts, std::regex("(.*?) *(ms|s|)"));
+  const auto number = as_number(parts.str(1));
+  if (!number || *number < 0)
+    throw InputError(
+        fmt::format(R"(--{} takes a time such as 500ms or 0.5s, not "{}")", flag, text));
+  return *number * (parts[2] == "s" ? 1000 : 1);
 }
 
 void read_devices(const std::vector<std::string>& lists, std::vector<int>& devices) {
@@ -116,6 +129,20 @@ po::options_description all_flags(Options& options) {
              options.runs = static_cast<int>(positive_number(count, "runs"));
            }),
       "runs on the fresh seed (default as many as the study has)");
+  add("show", po::value(&options.simulation.shown)->value_name("NAME"),
+      "keep and draw a variable or a let, such as cells.v; may be repeated");
+  add("trials",
+      text("N",
+           [&](const std::string& count) {
+             options.simulation.trials = static_cast<int>(positive_number(count, "trials"));
+           }),
+      "trials to run (default 1)");
+  add("from",
+      text("MS", [&](const std::string& time) { options.window_ms[0] = time_in_ms(time, "from"); }),
+      "where the figures' time axis starts");
+  add("to",
+      text("MS", [&](const std::string& time) { options.window_ms[1] = time_in_ms(time, "to"); }),
+      "where it ends");
   add("only", po::value(&options.workloads)->value_name("NAME"),
       "time only this workload; may be repeated");
   add("overwrite", po::bool_switch(&options.overwrite), "replace whatever study the folder holds");

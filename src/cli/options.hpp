@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -7,6 +9,7 @@
 
 #include "run/run.hpp"
 #include "study/read.hpp"
+#include "study/simulation.hpp"
 
 namespace spikevote::cli {
 
@@ -15,6 +18,8 @@ struct Options {
   std::filesystem::path operand;
   std::filesystem::path out;
   ReadOptions read;
+  SimulationOptions simulation;
+  std::array<double, 2> window_ms{std::nan(""), std::nan("")};
   HardwareOptions hardware;
   std::optional<Shard> shard;
   std::size_t shards = 0;

@@ -36,6 +36,10 @@ std::string explain(const Plan& plan, int synapses) {
   std::vector<std::string> parts;
   if (plan.shape.masked.contains(synapses))
     parts.emplace_back("They are held as a full matrix with a mask");
+  if (std::ranges::any_of(plan.futures, [&](int future) {
+        return plan.program.variables[future].ring_of == synapses;
+      }))
+    parts.emplace_back("A spike is sent ahead to all its targets at once");
   if (!visits.by_event.empty())
     parts.push_back("Only those of cells with an event are visited at " + lines(visits.by_event));
   if (const auto found = plan.deferrals.find(synapses); found != plan.deferrals.end()) {

@@ -20,6 +20,7 @@ using language::Operation;
 using language::Program;
 using language::Reach;
 using language::Rewriter;
+using language::Rule;
 using language::Statement;
 using language::Statements;
 using language::Variable;

@@ -10,15 +10,15 @@ namespace {
 /// The constants that differ from run to run.
 std::set<int> random_constants(const Program& program) {
   std::set<int> random;
-  for (const Statement& statement : program.constants) {
+  for_each_statement(program.constants, [&](const Statement& statement) {
     const bool draws =
         std::ranges::any_of(program.graph.schedule(statement.roots()),
                             [&](NodeId id) { return program.graph[id].is(Operation::random); });
     if (!draws && !program.groups[statement.group].sparse &&
         !overlap(variables_read(program.graph, statement), random))
-      continue;
+      return;
     for (const Assignment& set : statement.sets) random.insert(set.variable);
-  }
+  });
   return random;
 }
 
@@ -33,6 +33,8 @@ constexpr std::array passes{
     Pass{"specialise", specialise},
     Pass{"rings", read_rings_in_place, &Options::read_in_place},
     Pass{"dead-code", drop_dead_code, &Options::drop_dead},
+    Pass{"watch", watch_cells},
+    Pass{"send-ahead", send_spikes_ahead, &Options::send_ahead},
     Pass{"defer", defer_synapses, &Options::defer},
     // Only deferral knows which rows a trial has touched.
     Pass{"untouched", spare_untouched_rows, &Options::skip},
@@ -49,9 +51,9 @@ constexpr std::array passes{
 }  // namespace
 
 std::unique_ptr<Plan> make_plan(const Program& model, const Shape& shape, Purpose purpose,
-                                std::vector<int> probed, std::string_view last) {
+                                std::vector<int> probed, Watch watch, std::string_view last) {
   auto plan = std::make_unique<Plan>(
-      Plan{model, shape, shape.team, shape.options, purpose, std::move(probed)});
+      Plan{model, shape, shape.team, shape.options, purpose, std::move(probed), std::move(watch)});
   plan->model_variables = static_cast<int>(model.variables.size());
   plan->random_constants = random_constants(model);
 
@@ -59,7 +61,8 @@ std::unique_ptr<Plan> make_plan(const Program& model, const Shape& shape, Purpos
   if (purpose == Purpose::make) {
     options.drop_dead = false;
     const int threads = shape.team.has_crews ? 1024 : 256;
-    if (!shape.team.is_lane()) plan->team = {.threads = shape.target.gpu ? threads : 1};
+    if (!shape.team.is_lane() && shape.team.blocks == 1)
+      plan->team = {.threads = shape.target.gpu ? threads : 1};
   }
   // A lane has too few synapses to gain from lists. Deferral keeps its history in one block.
   if (plan->team.is_lane()) options.follow_events = false;

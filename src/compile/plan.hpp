@@ -8,6 +8,7 @@
 #include "compile/passes/deferral/deferral.hpp"
 #include "compile/schedule/loop.hpp"
 #include "compile/shape.hpp"
+#include "compile/watch.hpp"
 
 namespace spikevote::compile {
 
@@ -38,16 +39,20 @@ struct Plan {
 
   Program program;
   const Shape& shape;
-  Team team;  ///< The shape's, though one block makes a network that several will run.
+  Team team;  ///< The shape's, though a lone block makes a network with more threads than it runs
+              ///< it with.
   Options options;
   Purpose purpose;
-  std::vector<int> probed;  ///< Variables: after each step of a rehearsal, or else each trial.
+  std::vector<int> probed;  ///< Variables, after each trial.
+  Watch watch;
   int model_variables = 0;
   std::set<int> random_constants;  ///< Those that differ from run to run.
 
-  Statements prologue;                                      ///< Once for each launch.
-  std::map<int, Deferral> deferrals;                        ///< By group.
-  std::map<int, int> history_rows;                          ///< By variable.
+  Statements prologue;                ///< Once for each launch.
+  std::map<int, Deferral> deferrals;  ///< By group.
+  std::map<int, int> history_rows;    ///< By variable.
+  std::set<int>
+      futures;  ///< Rings of sums to come. Each block has the rows of its own cells together.
   std::map<int, std::pair<Offset, std::string>> obstacles;  ///< Why a group isn't deferred.
 
   Schedule schedule;
@@ -59,12 +64,10 @@ struct Plan {
 /// After:   feed: exists = chance(0.8)       cell: x = sum(w for feed if exists)
 Program mask_wiring(Program model, const Shape& shape);
 
-/// The name of that variable.
-inline constexpr const char* mask_name = "which exist";
-
 /// Runs the passes, or only those up to the one named `last`.
 std::unique_ptr<Plan> make_plan(const Program& model, const Shape& shape, Purpose purpose,
-                                std::vector<int> probed, std::string_view last = "");
+                                std::vector<int> probed, Watch watch = {},
+                                std::string_view last = "");
 
 std::vector<std::string> pass_names();
 
@@ -72,6 +75,8 @@ std::vector<std::string> pass_names();
 void specialise(Plan& plan);
 void read_rings_in_place(Plan& plan);
 void drop_dead_code(Plan& plan);
+void watch_cells(Plan& plan);
+void send_spikes_ahead(Plan& plan);
 void hoist_invariants(Plan& plan);
 void flatten_branches(Plan& plan);
 void form_loops(Plan& plan);

@@ -40,12 +40,11 @@ std::set<int> binary_variables(const Program& program) {
 /// A full matrix needs no indices, and its rules can be deferred in tiles. A probe takes synapses
 /// in the order of their list, so it rules the matrix out.
 bool suits_a_mask(const language::ModelPoint& point, int group, double pairs) {
-  for (const auto* probes : {&point.trial_probes, &point.step_probes}) {
-    for (const language::Probe& probe : *probes) {
-      if (point.program->variables[probe.variable].group == group) return false;
-    }
+  for (const int variable : point.probed_variables()) {
+    if (point.program->variables[variable].group == group) return false;
   }
-  return point.members[group] >= (pairs <= 20'000 ? 0.3 : 0.6) * pairs;
+  return point.program->is_plainly_tested(group) &&
+         point.members[group] >= (pairs <= 20'000 ? 0.3 : 0.6) * pairs;
 }
 
 /// Rounding lets points with nearly the same wiring share their code.
@@ -86,6 +85,7 @@ Shape::Shape(const language::ModelPoint& point, Target machine, Demand demand, O
     }
     usual.row = nearest_power_of_two(point.members[k] / cells[group.from] / team.blocks);
     usual.column = nearest_power_of_two(point.members[k] / columns);
+    if (group.has_own_delays()) usual.delay_rows = round_up(point.delay_rows[k], 8);
     if (team.has_crews) usual.parts = std::clamp(usual.row / 32, 1, std::min(team.warps(), 8));
   }
 }
@@ -98,7 +98,8 @@ int Shape::share(int population) const {
 std::string Shape::key() const {
   std::string text = fmt::format("{} {} {} {} {} {} {}", team.is_lane(), team.blocks, team.threads,
                                  team.roomy, team.has_crews, cells, masked);
-  for (const Lengths& usual : lengths) text += fmt::format(" {} {}", usual.row, usual.column);
+  for (const Lengths& usual : lengths)
+    text += fmt::format(" {} {} {}", usual.row, usual.column, usual.delay_rows);
   return text;
 }
 

@@ -33,6 +33,7 @@ struct Shape {
     int row = 0;
     int column = 0;
     int parts = 1;  ///< That a block's share of a row is cut into. See kernels/model/sparse.hpp.
+    int delay_rows = 0;  ///< That its own delays are likely to need.
   };
   std::vector<Lengths> lengths;
 

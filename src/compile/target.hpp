@@ -58,6 +58,7 @@ struct Options {
   bool fuse = true;
   bool mask = true;
   bool read_in_place = true;
+  bool send_ahead = true;
 };
 
 /// What a piece of generated code does to a network.
@@ -66,18 +67,20 @@ enum class Purpose : std::uint8_t {
   learn,
   test,
   act,  ///< A trial without learning, whose changes stay.
-  // These probe the steps of a trial, and throw its changes away.
-  rehearse_learning,
-  rehearse_test,
+  // These hand the steps of their one trial to the host.
+  watch_learning,
+  watch_test,
 };
 
 inline constexpr std::size_t purposes = 6;
 
 inline bool learns(Purpose purpose) {
-  return purpose == Purpose::learn || purpose == Purpose::rehearse_learning;
+  return purpose == Purpose::learn || purpose == Purpose::watch_learning;
 }
 
-inline bool rehearses(Purpose purpose) { return purpose >= Purpose::rehearse_learning; }
-inline bool discards(Purpose purpose) { return purpose == Purpose::test || rehearses(purpose); }
+inline bool watches(Purpose purpose) { return purpose >= Purpose::watch_learning; }
+inline bool discards(Purpose purpose) {
+  return purpose == Purpose::test || purpose == Purpose::watch_test;
+}
 
 }  // namespace spikevote::compile

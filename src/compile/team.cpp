@@ -103,15 +103,19 @@ bool has_loops_that_differ(const Program& program) {
 std::string_view obstacle_to_a_lane(const ModelPoint& point, const Work& work, Target target) {
   const Program& program = *point.program;
   if (work.floats + work.pairs > (target.gpu ? 600 : 1200)) return "it is too large for a lane";
-  if (!point.trial_probes.empty() || !point.step_probes.empty())
-    return "a lane can't record trials or steps";
+  if (!point.probed_variables().empty()) return "a lane can't record trials or steps";
   for (const Variable& variable : program.variables) {
     if (variable.ring_of != none) return "a lane can't hold a delay";
+  }
+  for (int group = 0; group < std::ssize(program.groups); ++group) {
+    if (!program.is_plainly_tested(group))
+      return R"(a lane can't hold the synapses of a "connect", or their own delays)";
   }
   bool sums_a_sparse_row = false;
   for (const Statements* section : program.sections()) {
     for_each_statement(*section, [&](const Statement& statement) {
-      sums_a_sparse_row |= statement.outgoing && program.groups[statement.group].sparse;
+      sums_a_sparse_row |= statement.outgoing && statement.fold == Fold::sum &&
+                           program.groups[statement.group].sparse;
     });
   }
   if (sums_a_sparse_row) return "a lane can't reduce over outgoing synapses with a \"where\"";

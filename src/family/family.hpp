@@ -116,6 +116,7 @@ class Point {
   std::vector<PhaseOutline> outlines;  ///< For each phase.
   std::string sizes;                   ///< For people.
   std::string shape;                   ///< All else that decides its memory.
+  bool learns = true;                  ///< Whether anything in it looks like learning.
   double state_bytes = 0;
   double dt_ms = 0;
   double first_step_ms = 0;  ///< The time that step 0's values belong to.

@@ -19,7 +19,10 @@ std::vector<Key> track_keys() {
       names_key("record.final", "variables to keep at the end, such as \"feed.w\""),
       names_key("record.by_block", "variables to keep at the start and after each block"),
       names_key("record.by_trial", "variables and measures to keep after each learning trial"),
+      names_key("record.by_test_trial",
+                "variables and measures to keep after each trial of each test"),
       names_key("record.by_step", "variables to keep after each step of the chosen trials"),
+      names_key("record.spikes", "populations whose spikes are listed, in the chosen trials"),
       choice_key("record.step_kind", {"last", "test", "learning"},
                  "whether those are of the last test or are learning trials; last is the kind that "
                  "the study ends with"),
@@ -50,12 +53,17 @@ Recording::Recording(const Values& settings, const Point& point)
   }
   settings.require(blocks_ > 0 || !has(Cadence::by_trial), {"record.by_trial", "protocol.blocks"},
                    "records by trial need learning trials");
-  if (has(Cadence::by_step)) choose_trials(settings, point);
+  const bool is_tested = std::ranges::any_of(
+      point.outlines, [](const PhaseOutline& phase) { return phase.test_trials > 0; });
+  settings.require(is_tested || !has(Cadence::by_test_trial), {"record.by_test_trial"},
+                   "records by test trial need protocol.test_trials above 0");
+  if (has(Cadence::by_step) || !spike_lists.empty()) choose_trials(settings, point);
 }
 
 void Recording::add_track(const Values& settings, const std::vector<Recordable>& all,
                           const std::string& name, Cadence cadence) {
-  Track track{recordable_named(all, name), cadence, {}};
+  const bool is_population = cadence == Cadence::spikes && name.find('.') == std::string::npos;
+  Track track{recordable_named(all, is_population ? name + ".spike" : name), cadence, {}};
   if (std::ranges::count(track.offered, cadence) == 0) {
     std::vector<std::string> keys;
     for (const Cadence other : track.offered) keys.push_back("record." + name_of(other));
@@ -65,9 +73,10 @@ void Recording::add_track(const Values& settings, const std::vector<Recordable>&
                                      : ""));
   }
   const auto is_same = [&](const Track& other) {
-    return other.name == name && other.cadence == cadence;
+    return other.name == track.name && other.cadence == cadence;
   };
-  if (std::ranges::any_of(tracks, is_same)) return;
+  if (std::ranges::any_of(tracks, is_same) || std::ranges::any_of(spike_lists, is_same)) return;
+  if (cadence == Cadence::spikes) return spike_lists.push_back(track);
   if (cadence == Cadence::by_step && !track.is_list()) {
     const auto& cells = settings.integers("record.step_cells");
     const std::set ordered(cells.begin(), cells.end());
@@ -100,6 +109,8 @@ void Recording::choose_trials(const Values& settings, const Point& point) {
   std::ranges::sort(runs_);
   settings.require(runs_.empty() || runs_.front() < settings.integer("runs"),
                    {"record.step_runs", "runs"}, "the study must have one of the chosen runs");
+  has_every_trial = tests == 0 && std::ssize(trials) == count &&
+                    (runs_.empty() || std::ssize(runs_) >= settings.integer("runs"));
 }
 
 bool Recording::has(Cadence cadence) const {
@@ -110,11 +121,21 @@ bool Recording::has_steps_of(std::uint32_t run) const {
   return !trials.empty() && (runs_.empty() || std::ranges::binary_search(runs_, std::int64_t{run}));
 }
 
+std::size_t Recording::series_of(const Track& track) const {
+  if (track.cadence == Cadence::by_test_trial) return blocks_ + 1;
+  return track.cadence < Cadence::by_step ? 1 : trials.size();
+}
+
 std::string Recording::series(const Track& track, std::int64_t trial) const {
   std::string name = "/" + track.stored_name();
   if (track.cadence == Cadence::final) return fmt::format("{} {}", name, blocks_);
-  if (track.cadence != Cadence::by_step) return name;
+  if (track.cadence == Cadence::by_test_trial) return fmt::format("{} {}", name, trial);
+  if (track.cadence < Cadence::by_step) return name;
   if (counts_spikes(track)) name.insert(1, counted_mark);
+  return of_trial(name, trial);
+}
+
+std::string Recording::of_trial(const std::string& name, std::int64_t trial) const {
   return steps_are_learning ? fmt::format("{} learning {}", name, trial)
                             : fmt::format("{} test {} {}", name, blocks_, trial);
 }
@@ -135,6 +156,11 @@ std::int64_t Recording::trials_before(const Point& point, Position position) con
 }
 
 bool Recording::was_missed(const Point& point, const History& history, std::uint32_t run) const {
+  const auto has_no_spikes = [&](std::int64_t trial) {
+    return trial < trials_before(point, history.position) && !length(history, trial);
+  };
+  if (!spike_lists.empty() && has_steps_of(run) && std::ranges::any_of(trials, has_no_spikes))
+    return true;
   return std::ranges::any_of(tracks, [&](const Track& track) {
     const auto lacks = [&](std::int64_t trial) {
       return !history.records.contains(stored_series(history, track, trial));
@@ -161,21 +187,16 @@ std::optional<std::int64_t> Recording::chosen_trial(const Network& network, Orde
   return std::ranges::count(trials, next) > 0 ? std::optional(next) : std::nullopt;
 }
 
-std::size_t Recording::rows_at_once(double steps) const {
-  double width = 1;
-  for (const Track& track : tracks) width += track.cadence == Cadence::by_step ? track.width() : 0;
-  return static_cast<std::size_t>(1 + std::min(steps / every, 32e6 / width));
-}
-
 double Recording::held_bytes(const Point& point, std::uint32_t run) const {
-  double floats = 0;
+  double floats = has_steps_of(run) ? 2.0 * page_floats * spike_lists.size() : 0;
   for (const Track& track : tracks) {
     if (track.cadence != Cadence::by_step) {
       const auto rows = track.cadence == Cadence::by_trial ? point.learning_trials_before(blocks_)
                                                            : std::int64_t{blocks_} + 1;
       floats += track.width() + std::min<double>(track.width() * rows, page_floats);
     } else if (has_steps_of(run)) {
-      floats += track.width() * rows_at_once(2 * point.outline_at(blocks_).trial_steps);
+      floats += track.width() +
+                std::min(track.width() * 2 * point.outline_at(blocks_).trial_steps / every, 1e6);
     }
   }
   return 2 * sizeof(float) * floats;
@@ -185,9 +206,10 @@ void Recording::keep(Network& network, const Track& track, std::size_t rows,
                      std::span<const float> values, std::int64_t trial, bool is_last) const {
   const std::string name = series(track, trial);
   Array& array = network.history.records[name][0];
-  if (array.shape.empty()) {
+  if (array.shape.empty() || (array.shape[0] == 0 && rows > 0)) {
     array.shape = track.shape();
     if (track.is_list()) array.shape = {values.size() / std::max<std::size_t>(rows, 1)};
+    if (track.cadence == Cadence::spikes) array.shape = {2};
     array.shape.insert(array.shape.begin(), 0);
   }
   array.shape[0] += rows;
@@ -196,6 +218,18 @@ void Recording::keep(Network& network, const Track& track, std::size_t rows,
     array.values.push_back(std::isnan(value) ? std::nanf("") : value + 0.0F);
   if (network.take_pages && (is_last || array.values.size() >= page_floats))
     network.take_pages(name, array, is_last);
+}
+
+void Recording::keep_length(Network& network, std::int64_t trial, int steps) const {
+  if (!spike_lists.empty())
+    network.history.records[of_trial("steps", trial)][0] = {{}, {static_cast<float>(steps)}};
+}
+
+std::optional<int> Recording::length(const History& history, std::int64_t trial) const {
+  const auto found = history.records.find(of_trial("steps", trial));
+  return found == history.records.end()
+             ? std::nullopt
+             : std::optional(static_cast<int>(found->second.at(0).values[0]));
 }
 
 void Recording::keep_block(Network& network, int block,

@@ -26,7 +26,10 @@ class Recording {
 
   [[nodiscard]] bool has(Cadence cadence) const;
   [[nodiscard]] bool has_steps_of(std::uint32_t run) const;
-  /// The series' name among a history's records. Only `by_step` has one for each trial.
+  /// A track has a series for each chosen trial, or for each test, or else just one.
+  [[nodiscard]] std::size_t series_of(const Track& track) const;
+  /// The series' name among a history's records. `trial` is the chosen trial for steps and spikes,
+  /// and the block for a test's trials.
   [[nodiscard]] std::string series(const Track& track, std::int64_t trial = 0) const;
   /// The same, or the name of a series of spikes that an earlier version sampled and didn't count.
   [[nodiscard]] std::string stored_series(const History& history, const Track& track,
@@ -42,27 +45,31 @@ class Recording {
   /// Stops an order short of the next trial whose steps are kept. If it starts with one, that is
   /// returned, and is all that the order still asks for.
   std::optional<std::int64_t> chosen_trial(const Network& network, Order& order) const;
-  /// The rows of a chosen trial that are worth making room for at once.
-  [[nodiscard]] std::size_t rows_at_once(double steps) const;
   /// The most that a network's tracks take of the host's memory.
   [[nodiscard]] double held_bytes(const Point& point, std::uint32_t run) const;
 
   void keep(Network& network, const Track& track, std::size_t rows, std::span<const float> values,
             std::int64_t trial = 0, bool is_last = false) const;
+  /// The steps that a chosen trial took. They are kept only beside lists of spikes.
+  void keep_length(Network& network, std::int64_t trial, int steps) const;
+  [[nodiscard]] std::optional<int> length(const History& history, std::int64_t trial) const;
   /// Keeps what is due once a network has learned for `block` blocks. read() gives all the members.
   void keep_block(Network& network, int block,
                   const std::function<std::vector<float>(const Track&)>& read) const;
 
   std::vector<Track> tracks;
+  std::vector<Track> spike_lists;
   bool steps_are_learning = false;
   /// Learning trials of the whole study, or trials of its last test.
   std::vector<std::int64_t> trials;
   int every = 1;
+  bool has_every_trial = false;  ///< Whether all trials of all runs are chosen.
 
  private:
   void add_track(const Values& settings, const std::vector<Recordable>& all,
                  const std::string& name, Cadence cadence);
   void choose_trials(const Values& settings, const Point& point);
+  [[nodiscard]] std::string of_trial(const std::string& name, std::int64_t trial) const;
   /// How many trials of the chosen kind lie before a position.
   [[nodiscard]] std::int64_t trials_before(const Point& point, Position position) const;
 

@@ -30,14 +30,15 @@ struct Dimension {
   static Dimension counting(const std::string& name, std::size_t size, std::int64_t first = 0);
 
   [[nodiscard]] std::size_t size() const {
-    return std::visit([](const auto& values) { return values.size(); }, coordinate);
+    return unlabelled + std::visit([](const auto& values) { return values.size(); }, coordinate);
   }
 
   std::string name;
   std::string unit;
   std::string meaning;
   Coordinate coordinate;
-  bool centred = false;  ///< A smaller network's values lie in its middle, not at its start.
+  bool centred = false;        ///< A smaller network's values lie in its middle, not at its start.
+  std::size_t unlabelled = 0;  ///< Its size, if it has no coordinate.
 };
 
 /// The tests at which something is recorded.
@@ -68,6 +69,7 @@ struct Survey {
   [[nodiscard]] std::size_t extent(std::string_view name) const {
     return find_dimension(name)->size();
   }
+  [[nodiscard]] bool has_series() const { return !tracks.empty() || !spike_lists.empty(); }
   /// The most bytes that one network's measures and records take.
   [[nodiscard]] double record_bytes(int blocks) const;
 
@@ -77,10 +79,11 @@ struct Survey {
   std::vector<std::string> featured;  ///< The measures that are drawn, unless the study says.
   std::vector<Record> records;
   std::vector<StoredTrack> tracks;
-  double track_bytes = 0;             ///< Of the whole study.
-  double track_values = 0;            ///< Before spikes are packed.
-  std::vector<Dimension> dimensions;  ///< The records', at their largest over the points.
-  bool records_state = false;         ///< Whether the records need the networks' final states.
+  std::vector<StoredTrack> spike_lists;  ///< The one dimension of each is its population's cells.
+  double track_bytes = 0;                ///< Of the whole study.
+  double track_values = 0;               ///< Before spikes are packed.
+  std::vector<Dimension> dimensions;     ///< The records', at their largest over the points.
+  bool records_state = false;            ///< Whether the records need the networks' final states.
   std::vector<std::string> warnings;
 
   /// One point of each size, by Point::sizes and Point::shape.

@@ -12,7 +12,8 @@
 namespace spikevote {
 
 std::string name_of(Cadence cadence) {
-  return std::array{"final", "by_block", "by_trial", "by_step"}.at(static_cast<int>(cadence));
+  return std::array{"final", "by_block", "by_trial", "by_step", "by_test_trial", "spikes"}.at(
+      static_cast<int>(cadence));
 }
 
 const Recordable& recordable_named(const std::vector<Recordable>& all, const std::string& name) {
@@ -38,6 +39,14 @@ std::string Track::stored_name() const {
   return cadence == Cadence::final ? stem : stem + "_" + name_of(cadence);
 }
 
+std::vector<std::string> Track::spike_names() const {
+  std::vector<std::string> names;
+  for (const char* end :
+       {"_spike_number", "_spike_time_ms", "_spike_cell", "_first_spike", "_spike_count", "_size"})
+    names.push_back(group() + end);
+  return names;
+}
+
 std::vector<std::int64_t> Track::kept(std::size_t dimension) const {
   std::vector<std::int64_t> all(shape()[dimension]);
   std::iota(all.begin(), all.end(), 0);
@@ -47,7 +56,7 @@ std::vector<std::int64_t> Track::kept(std::size_t dimension) const {
 
 std::vector<std::size_t> Track::shape() const {
   std::vector<std::size_t> sizes;
-  for (const auto& [dimension, size] : members) {
+  for (const auto& [dimension, size, names] : members) {
     const auto end = std::ranges::lower_bound(cells, static_cast<std::int64_t>(size));
     sizes.push_back(cells.empty() ? size : end - cells.begin());
   }

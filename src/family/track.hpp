@@ -1,17 +1,18 @@
 #pragma once
 
-// What `record.final`, `by_block`, `by_trial` and `by_step` keep, for either kind of model.
+// What `record.final`, `by_block` and their like keep, for either kind of model.
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace spikevote {
 
-enum class Cadence : std::uint8_t { final, by_block, by_trial, by_step };
-inline constexpr std::array cadences{Cadence::final, Cadence::by_block, Cadence::by_trial,
-                                     Cadence::by_step};
+enum class Cadence : std::uint8_t { final, by_block, by_trial, by_step, by_test_trial, spikes };
+inline constexpr std::array cadences{Cadence::final,   Cadence::by_block,      Cadence::by_trial,
+                                     Cadence::by_step, Cadence::by_test_trial, Cadence::spikes};
 /// Such as "by_block".
 std::string name_of(Cadence cadence);
 
@@ -28,7 +29,8 @@ struct Recordable {
   };
   struct Members {
     std::string dimension;
-    std::size_t size;  ///< Of a list, a guess.
+    std::size_t size;                                       ///< Of a list, a guess.
+    std::shared_ptr<const std::vector<std::string>> names;  ///< If the cells have any.
   };
 
   [[nodiscard]] bool is_list() const { return kind >= Kind::sparse; }
@@ -40,16 +42,20 @@ struct Recordable {
   Kind kind;
   std::vector<Members> members;
   int source;  ///< What its family knows it by.
-  std::vector<Cadence> offered{cadences.begin(), cadences.end()};
+  std::vector<Cadence> offered{Cadence::final, Cadence::by_block, Cadence::by_trial,
+                               Cadence::by_step};
 };
 
 /// Throws InputError, with the nearest name, if none has this one.
 const Recordable& recordable_named(const std::vector<Recordable>& all, const std::string& name);
 
-/// A recordable that a study keeps: a row of its members, again and again.
+/// A recordable that a study keeps: a row of its members, again and again. A list of spikes has a
+/// row for each spike instead, with its step and its cell.
 struct Track : Recordable {
   /// Such as "feed_w_by_block".
   [[nodiscard]] std::string stored_name() const;
+  /// For a list of spikes, what results.nc calls its dimension and then its variables.
+  [[nodiscard]] std::vector<std::string> spike_names() const;
   /// The cells that it keeps along one of its dimensions.
   [[nodiscard]] std::vector<std::int64_t> kept(std::size_t dimension) const;
   [[nodiscard]] std::vector<std::size_t> shape() const;

@@ -14,10 +14,12 @@ class TrackSurveyor final : public Surveyor {
   void finish(Survey& survey) override;
 
  private:
+  void note_members(const Track& track);
   static std::vector<std::string> member_dimensions(const Track& track, Survey& survey);
 
   const Values& settings_;
   std::vector<Track> largest_;
+  std::int64_t test_trials_ = 0;
   double steps_ = 1;
   double values_ = 0;
   double bytes_ = 0;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 #include <utility>
 
 #include "language/engine.hpp"
 #include "language/failure.hpp"
 #include "language/state.hpp"
 #include "language/tracks.hpp"
+#include "language/watcher.hpp"
 
 namespace spikevote::language {
 namespace {
@@ -22,7 +24,8 @@ class ModelBatch final : public Batch {
     // The first phase makes a network, since a state's first value can fill a delay's ring.
     for (const Network& network : networks) {
       const ModelPoint& point = as_model(*network.point);
-      blueprints.push_back({&point, &point.settings.front(), network.run});
+      old_wiring_.push_back(has_old_wiring(network.history.state));
+      blueprints.push_back({&point, &point.settings.front(), network.run, old_wiring_.back()});
     }
     simulations_ = engine.make(blueprints);
     for (std::size_t k = 0; k < networks.size(); ++k) {
@@ -42,7 +45,8 @@ class ModelBatch final : public Batch {
 
   void advance(std::span<Order> orders) override {
     std::vector<Job> jobs;
-    std::vector<std::pair<Job, std::int64_t>> chosen;
+    std::mutex mutex;
+    std::list<Watcher> watchers;
     for (Order& order : orders) {
       Network& first = networks_[order.network];
       const Cohort& cohort = cohorts_.at(order.network);
@@ -50,17 +54,21 @@ class ModelBatch final : public Batch {
         keep_block(networks_[order.network + k], 0, *simulations_, order.network + k);
       const auto trial = first.point->recording.chosen_trial(first, order);
       Job job = job_for(order);
-      if (trial) chosen.emplace_back(job, *trial);
+      if (trial) {
+        job.watched = &as_model(*first.point).watched;
+        job.watch = std::ref(watchers.emplace_back(first, *trial, mutex));
+      }
       for (const auto& [network, end] : cohort.living) {
         job.network = network;
         job.count = end - network;
         jobs.push_back(job);
       }
     }
-    keep_steps(networks_, *simulations_, std::move(chosen));
+
     if (std::exchange(sums_changed_, false)) simulations_->set_sums(0, sums_);
     sums_.clear();
     if (!jobs.empty()) simulations_->run(jobs);
+    for (Watcher& watcher : watchers) watcher.finish();
     for (std::span<const Job> left = jobs; Order& order : orders) {
       const std::size_t count = cohorts_.at(order.network).living.size();
       record(left.first(count), order);
@@ -75,7 +83,7 @@ class ModelBatch final : public Batch {
 
   State state(std::size_t network) override {
     if (networks_[network].history.has_failed()) return {.floats = {{"", {}}}};
-    return state_of(program_of(networks_[network]), (*simulations_)[network]);
+    return state_of(program_of(networks_[network]), (*simulations_)[network], old_wiring_[network]);
   }
 
  private:
@@ -147,8 +155,9 @@ class ModelBatch final : public Batch {
       for (const auto& [network, outcome] : job.troubles)
         note_failure(order.network, network, job, outcome);
     }
-    if (!is_test && as_model(*first.point).runs_apart())
-      keep_trials(first, jobs.empty() ? unrun(order) : jobs.front(), *simulations_);
+    if (as_model(*first.point).runs_apart())
+      keep_trials(first, jobs.empty() ? unrun(order) : jobs.front(), *simulations_,
+                  order.ends_step());
     if (!order.ends_step()) return;
 
     const std::size_t size = cohorts_.at(order.network).size;
@@ -190,10 +199,11 @@ class ModelBatch final : public Batch {
     const auto [block, step, done] = history.position;
     const bool test = step == Position::Step::testing;
     auto floats = static_cast<double>(1 + 2 * results_.size());
+    const Cadence cadence = test ? Cadence::by_test_trial : Cadence::by_trial;
     for (const Track& track : point.recording.tracks)
-      floats += track.cadence == Cadence::by_trial && !test ? track.width() : 0;
+      floats += track.cadence == cadence ? track.width() : 0;
     const auto lines = static_cast<std::int64_t>(16e6 / floats / networks_.size());
-    const bool logs = !test && point.runs_apart();
+    const bool logs = point.recording.has(cadence);
     order.trials = std::min(order.trials, logs ? std::max<std::int64_t>(lines, 1) : INT32_MAX);
     return {.network = order.network,
             .setting = &point.settings[phase_index(point.phases, block)],
@@ -203,7 +213,7 @@ class ModelBatch final : public Batch {
             .first_number = (test ? 0 : history.learning_trial) + done,
             .trials = static_cast<int>(order.trials),
             .checks_state = test && done == 0,
-            .probes = test ? std::span<const Probe>() : point.trial_probes,
+            .probes = test ? point.test_probes : point.trial_probes,
             .logs = logs,
             .adds_up = true};
   }
@@ -224,6 +234,7 @@ class ModelBatch final : public Batch {
   std::span<Network> networks_;
   const std::vector<Result>& results_;  ///< They are the same in every variant of the model.
   std::unique_ptr<Simulations> simulations_;
+  std::vector<bool> old_wiring_;
   std::map<std::size_t, Cohort> cohorts_;  ///< By their first networks.
   std::vector<double> sums_;  ///< A copy of the engine's, if one was needed since it last ran.
   bool sums_changed_ = false;

@@ -17,8 +17,8 @@ class InterpretedSimulations final : public Simulations {
         width_(2 * blueprints.front().point->program->results.size()),
         sums_(width_ * blueprints.size()) {
     threads_.for_each(networks_.size(), [&](std::size_t k) {
-      networks_[k] =
-          interpret(*blueprints[k].point->program, *blueprints[k].setting, blueprints[k].run);
+      networks_[k] = interpret(*blueprints[k].point->program, *blueprints[k].setting,
+                               blueprints[k].run, blueprints[k].has_old_wiring);
     });
   }
 
@@ -88,7 +88,7 @@ class InterpreterEngine final : public ModelEngine {
     for (int variable = 0; variable < std::ssize(point.program->variables); ++variable)
       floats += point.floats_of(variable);
     for (std::size_t k = 0; k < point.members.size(); ++k)
-      floats += point.program->groups[k].sparse ? 2 * point.members[k] : 0;
+      floats += point.program->groups[k].sparse ? 4 * point.members[k] : 0;
     return {static_cast<std::size_t>(sizeof(float) * (floats + std::ranges::max(point.members)) +
                                      point.state_bytes)};
   }

@@ -10,6 +10,7 @@ struct Blueprint {
   const ModelPoint* point;
   const Setting* setting;
   std::uint32_t run;
+  bool has_old_wiring = false;  ///< See language/state.hpp.
 };
 
 /// Networks in a back end's memory.

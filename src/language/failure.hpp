@@ -2,7 +2,9 @@
 
 // What a network's fault means, in words.
 
+#include <array>
 #include "language/job.hpp"
+#include "numerics/wiring.hpp"
 
 namespace spikevote::language {
 
@@ -23,5 +25,12 @@ std::optional<Failure> failure_of(const Program& program, const Setting& setting
 
 /// The message for a duration or count that is out of range.
 std::string describe_count(const Program& program, Offset at, double count);
+
+/// These throw InputError, and show the declaration. `synapse` is its two cells and its row in a
+/// table.
+[[noreturn]] void refuse_wiring(const Program& program, int group, numerics::Flaw flaw,
+                                std::string_view detail = "");
+[[noreturn]] void refuse_delay(const Program& program, const Setting& setting, int group,
+                               std::array<int, 3> synapse, float delay_ms);
 
 }  // namespace spikevote::language

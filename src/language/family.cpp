@@ -16,7 +16,9 @@ std::vector<Key> keys_of(const Program& program) {
   std::vector<Key> keys = protocol_keys(0);
   keys.back().meaning =
       "trials in a test, whose changes are thrown away; 0 to measure while learning";
-  for (const auto& [name, fallback, unit, meaning, counts_cells, use] : program.parameters) {
+  for (const auto& [name, fallback, unit, meaning, counts_cells, use, rows_of] :
+       program.parameters) {
+    if (rows_of != none) continue;
     const std::string own = name.substr(name.find('.') + 1);
     const Range range = name == "trial.dt_ms" ? positive : any_value;
     keys.push_back(
@@ -29,8 +31,8 @@ std::vector<Key> keys_of(const Program& program) {
                               "integrator of the groups that declare none"));
   }
   for (const TableKey& table : program.tables) {
-    keys.push_back(
-        path_key(table.key, table.meaning.empty() ? "a table of numbers" : table.meaning));
+    const char* usual = table.holds_events ? "spike times" : "a table of numbers";
+    keys.push_back(path_key(table.key, table.meaning.empty() ? usual : table.meaning));
     keys.back().fallback = table.path;
   }
   return keys;
@@ -40,7 +42,7 @@ std::vector<Key> keys_of(const Program& program) {
 
 ModelFamily::ModelFamily(Program model, int numerics)
     : program_(std::make_shared<Program>(std::move(model))),
-      numerics_(numerics),
+      data_(*program_, numerics),
       keys_(std::make_shared<KeyTable>(keys_of(*program_))),
       structural_keys_(structural_keys(*program_)) {
   const auto is_fixed = [&](const std::string& key) {
@@ -56,14 +58,6 @@ std::vector<Key> ModelFamily::settings_keys() const {
           numerics_version_key(numerics_version)};
 }
 
-std::shared_ptr<const Table> ModelFamily::table(const std::string& name, const Files& files) const {
-  const std::scoped_lock lock(mutex_);
-  auto& known = tables_[name];
-  const auto read = numerics_ == 1 ? read_numerics_1_table : read_table;
-  if (!known) known = std::make_shared<Table>(read(name, files.at(name)));
-  return known;
-}
-
 Setting ModelFamily::setting_of(const Values& values, const Files& files) const {
   Setting setting(*program_);
   setting.seed = values.integer("seed");
@@ -72,22 +66,24 @@ Setting ModelFamily::setting_of(const Values& values, const Files& files) const 
                               integrator_names.begin());
   for (int k = 0; k < std::ssize(program_->parameters); ++k) {
     const Parameter& parameter = program_->parameters[k];
+    if (parameter.rows_of != none) continue;
     setting.set(*program_, k,
                 parameter.counts_cells ? values.count(parameter.key) : values.real(parameter.key));
   }
-  for (const TableKey& own : program_->tables) {
-    values.require(files.contains(values.text(own.key)), {own.key}, "a table needs a file");
-    setting.tables.push_back(table(values.text(own.key), files));
-  }
-  for (const Heading& heading : program_->headings)
-    setting.named_columns.push_back(column_of(*program_, heading, setting, values));
+  data_.supply(setting, values, files);
   check_limits(*program_, setting, values);
   return setting;
 }
 
 std::shared_ptr<const Point> ModelFamily::point(std::vector<Phase> phases, const Values& settings,
                                                 const Files& files) const {
-  const auto own = plain_point(std::move(phases), files);
+  std::set<int> shown;
+  for (int variable = 0; variable < std::ssize(program_->variables); ++variable) {
+    if (program_->variables[variable].role == Variable::Role::shown_let &&
+        std::ranges::count(settings.names("record.by_step"), program_->name_of(variable)) > 0)
+      shown.insert(variable);
+  }
+  const auto own = plain_point(std::move(phases), files, false, shown);
   own->record_as(settings);
   return own;
 }
@@ -110,10 +106,12 @@ std::shared_ptr<const Program> ModelFamily::variant_for(const std::vector<Settin
 }
 
 std::shared_ptr<ModelPoint> ModelFamily::plain_point(std::vector<Phase> phases, const Files& files,
-                                                     bool is_driven) const {
+                                                     bool is_driven,
+                                                     const std::set<int>& shown) const {
   std::vector<Setting> settings;
   settings.reserve(phases.size());
-  for (const Phase& phase : phases) settings.push_back(setting_of(phase.parameters, files));
+  for (const Phase& phase : phases)
+    settings.emplace_back(setting_of(phase.parameters, files)).shown = shown;
   const auto variant = variant_for(settings, is_driven);
   // The seed changes which synapses there are, but hardly how many.
   std::vector<Value> structure;
@@ -141,17 +139,13 @@ void ModelFamily::identify(const Values& parameters, const Files& files,
                            const std::function<void(std::string_view, const Value&)>& state) const {
   state("model", program_->digest);
   for (const Heading& heading : program_->headings) {
-    const std::string& key = program_->tables[heading.table].key;
-    state(key + " " + heading.text,
-          std::int64_t{table(parameters.text(key), files)->column_named(heading.text)});
+    state(program_->tables[heading.table].key + " " + heading.text,
+          std::int64_t{data_.table(heading.table, parameters, files)->column_named(heading.text)});
   }
+  for (int k = 0; k < std::ssize(program_->tables); ++k)
+    state(program_->tables[k].key, data_.table(k, parameters, files)->digest);
   for (const Key& key : keys_->keys()) {
-    const Value& value = parameters[key.name];
-    if (key.is_path) {
-      state(key.name, table(std::get<std::string>(value), files)->digest);
-    } else if (value != key.fallback) {
-      state(key.name, value);
-    }
+    if (!key.is_path && parameters[key.name] != key.fallback) state(key.name, parameters[key.name]);
   }
 }
 

@@ -2,6 +2,7 @@
 
 // What every back end does for a model's network.
 
+#include <functional>
 #include <optional>
 
 #include "language/ir/setting.hpp"
@@ -20,11 +21,27 @@ struct Probe {
   std::vector<std::uint32_t> members;  ///< Of sparse synapses none are listed, and all are taken.
 };
 
-/// The steps of one trial that are probed: every so many make a row, and of those rows these.
-struct StepWindow {
-  int every = 0;  ///< If 0, the end of each trial is probed instead.
-  int first_row = 0;
-  int rows = 0;
+/// What is kept of a trial's steps.
+struct Watched {
+  [[nodiscard]] bool empty() const { return values.empty() && spikes.empty(); }
+
+  std::vector<Probe> values;
+  int every = 1;            ///< So many steps make a row of those.
+  std::vector<int> spikes;  ///< Variables of cells, which are listed wherever they aren't 0.
+};
+
+/// What was seen in some of those steps.
+struct Steps {
+  struct Spike {
+    int step;
+    int cell;
+    float count;
+  };
+
+  int end = 0;  ///< The steps that the trial has finished.
+  std::size_t rows = 0;
+  std::vector<std::vector<float>> values;
+  std::vector<std::vector<Spike>> spikes;  ///< By step, and then by cell.
 };
 
 /// How a job's trials went for one network.
@@ -51,8 +68,11 @@ struct Job {
   std::uint64_t first_number = 0;  ///< For `trial_number`.
   int trials = 0;
   bool checks_state = false;
-  std::span<const Probe> probes;  ///< The point's own for trials, or for steps, or none.
-  StepWindow window;
+  std::span<const Probe> probes;  ///< After each trial: the point's own, or none.
+  const Watched* watched =
+      nullptr;  ///< The point's own, if the job is one trial whose steps are kept.
+  /// Gets them while the trial runs. Other jobs' may be called at the same time, on other threads.
+  std::function<void(const Steps&)> watch;
   std::size_t count = 1;  ///< Of networks. Only one can be probed.
   bool logs = true;
   bool adds_up = false;  ///< The results go to Simulations::sums().

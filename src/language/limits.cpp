@@ -73,19 +73,6 @@ void check_limits(const Program& program, const Setting& setting, const Values& 
   length_of(program, program.trial, setting, values, true);
 }
 
-int column_of(const Program& program, const Heading& heading, const Setting& setting,
-              const Values& values) {
-  const Table& table = *setting.tables[heading.table];
-  if (const int column = table.column_named(heading.text); column >= 0) return column;
-  std::string problem =
-      fmt::format("has no column \"{}\"{}", heading.text, suggestion(heading.text, table.headings));
-  if (std::ranges::count(table.headings, heading.text) > 1)
-    problem = fmt::format("has two columns \"{}\"", heading.text);
-  if (table.headings.empty()) problem = "has no header, so take its columns by their numbers";
-  throw LocatedError(program.source->cite(
-      heading.at, values.text(program.tables[heading.table].key) + " " + problem));
-}
-
 std::vector<Doubt> objections_to(const Program& program, const Setting& setting,
                                  const Values& values) {
   std::vector<Doubt> all;

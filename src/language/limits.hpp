@@ -10,10 +10,6 @@ namespace spikevote::language {
 /// Throws InputError for a delay, a duration or a count that is out of range.
 void check_limits(const Program& program, const Setting& setting, const Values& values);
 
-/// Throws InputError unless the setting's table has one column under that heading.
-int column_of(const Program& program, const Heading& heading, const Setting& setting,
-              const Values& values);
-
 /// The model's own objections, and those to a chance or a mean that parameters put out of range.
 std::vector<Doubt> objections_to(const Program& program, const Setting& setting,
                                  const Values& values);

@@ -12,10 +12,33 @@
 #include "language/limits.hpp"
 #include "language/structure.hpp"
 #include "language/tracks.hpp"
+#include "language/watcher.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace spikevote::language {
+
+namespace {
+
+/// Whether it reads `learning`, or changes a synapse's state, or any state between runs.
+bool has_learning(const Program& program) {
+  bool found = false;
+  for (const Statements* section : {&program.trial_states, &program.step, &program.trial}) {
+    for_each_statement(*section, [&](const Statement& statement) {
+      for (const NodeId id : program.graph.schedule(statement.roots()))
+        found |= program.graph[id].op == Op::learning;
+      for (const Assignment& set : statement.sets) {
+        const Variable& changed = program.variables[set.variable];
+        found |= changed.kind == Variable::Kind::state &&
+                 (section == &program.trial ||
+                  program.groups[changed.group].kind == Group::Kind::synapses);
+      }
+    });
+  }
+  return found;
+}
+
+}  // namespace
 
 Measure measure_of(const Result& result) {
   return {result.name, result.unit.name.empty() ? "1" : result.unit.name,
@@ -39,6 +62,7 @@ ModelPoint::ModelPoint(std::shared_ptr<const Program> model, std::vector<Phase> 
     outline(phase);
   }
   describe_sizes();
+  learns = has_learning(*program);
   first_step_ms = dt_ms = settings.front().dt_ms();
   for (const Result& result : program->results) {
     if (result.rate_of == none) continue;
@@ -50,7 +74,8 @@ ModelPoint::ModelPoint(std::shared_ptr<const Program> model, std::vector<Phase> 
 void ModelPoint::record_as(const Values& study_settings) {
   recording = Recording(study_settings, *this);
   trial_probes = probes_of(*this, Cadence::by_trial);
-  step_probes = probes_of(*this, Cadence::by_step);
+  test_probes = probes_of(*this, Cadence::by_test_trial);
+  watched = watched_by(*this);
 }
 
 std::vector<Recordable> ModelPoint::recordables() const { return recordables_of(*this); }
@@ -74,19 +99,28 @@ Circuit ModelPoint::circuit() const {
     if (group.kind == Group::Kind::population) own.populations.push_back({group.name, members[k]});
     if (group.kind != Group::Kind::synapses) continue;
     own.synapses.push_back({group.name, places[group.from], places[group.to], members[k],
-                            plastic.contains(k), qualifier(*program, k)});
+                            plastic.contains(k), qualifier(k)});
   }
   return own;
 }
 
 bool ModelPoint::runs_apart() const {
-  return is_driven || std::ranges::any_of(recording.tracks, [](const Track& track) {
-           return track.cadence == Cadence::by_trial || track.cadence == Cadence::by_step;
-         });
+  return is_driven || recording.has(Cadence::by_trial) || recording.has(Cadence::by_test_trial) ||
+         !watched.empty();
+}
+
+std::set<int> ModelPoint::probed_variables() const {
+  std::set variables(watched.spikes.begin(), watched.spikes.end());
+  for (const auto* probes : {&trial_probes, &test_probes, &watched.values}) {
+    for (const Probe& probe : *probes) variables.insert(probe.variable);
+  }
+  return variables;
 }
 
 double ModelPoint::floats_of(int variable) const {
-  return members[program->variables[variable].group] * settings.front().rows_of(*program, variable);
+  const Variable& own = program->variables[variable];
+  if (own.kind == Variable::Kind::absent) return 0;
+  return members[own.group] * (own.ring_of == none ? 1 : delay_rows[own.ring_of]);
 }
 
 void ModelPoint::describe_sizes() {
@@ -94,9 +128,9 @@ void ModelPoint::describe_sizes() {
   for (std::size_t k = 0; k < members.size(); ++k) {
     const Group& group = program->groups[k];
     if (group.kind == Group::Kind::shared) continue;
-    parts.push_back(fmt::format(
-        "{}{} {} in {}", qualifier(*program, static_cast<int>(k)), count_text(members[k]),
-        group.kind == Group::Kind::population ? "cells" : "synapses", group.name));
+    parts.push_back(
+        fmt::format("{}{} {} in {}", qualifier(static_cast<int>(k)), count_text(members[k]),
+                    group.kind == Group::Kind::population ? "cells" : "synapses", group.name));
   }
   sizes = parts.empty() ? "shared values alone" : fmt::format("{}", fmt::join(parts, ", "));
 
@@ -132,9 +166,9 @@ std::string ModelPoint::misfit(const std::string& other_sizes) const {
                  : std::regex_replace(other_sizes, count, "") !=
                        std::regex_replace(first_line(own), count, ""))
     return "has other sizes or wiring";
-  return has_wiring && other_sizes != own
-             ? "has other wiring: its synapses have another \"where\", or join other populations"
-             : "";
+  return has_wiring && other_sizes != own ? "has other wiring: its synapses have another \"where\" "
+                                            "or \"connect\", or join other populations"
+                                          : "";
 }
 
 Effect ModelPoint::effect_of(std::string_view key) const {

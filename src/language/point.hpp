@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "family/family.hpp"
 #include "language/interpret/interpreter.hpp"
 
@@ -28,13 +29,16 @@ class ModelPoint final : public Point, public Census {
   /// recorded.
   [[nodiscard]] bool runs_apart() const;
 
+  /// The variables that are probed after trials or steps.
+  [[nodiscard]] std::set<int> probed_variables() const;
   /// The floats that a variable takes.
   [[nodiscard]] double floats_of(int variable) const;
 
   std::shared_ptr<const Program> program;  ///< The variant that its parameters choose.
   std::vector<Setting> settings;           ///< For each phase.
   std::vector<Probe> trial_probes;
-  std::vector<Probe> step_probes;
+  std::vector<Probe> test_probes;
+  Watched watched;
   bool is_driven = false;  ///< By a program, whose trials without learning keep their changes.
 
  private:

@@ -22,8 +22,14 @@ void refit_ring(const Program& program, Simulation& simulation, const State& sta
 
 }  // namespace
 
-State state_of(const Program& program, Simulation& simulation) {
-  State state{.floats = {{"", {}}}};  // Even with no `state`, a network can go on from this.
+// The array with no name holds the wiring's numerics version, unless that is 1.
+bool has_old_wiring(const State& state) {
+  return !state.empty() && (!state.floats.contains("") || state.floats.at("").empty());
+}
+
+State state_of(const Program& program, Simulation& simulation, bool has_old_wiring) {
+  State state;
+  state.floats[""].assign(has_old_wiring ? 0 : 1, 2);
   for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
     if (program.variables[variable].kind != Variable::Kind::state) continue;
     std::vector<float>& values = state.floats[program.name_of(variable)] =
@@ -43,7 +49,7 @@ void restore(const Program& program, Simulation& simulation, const State& state)
       continue;
     if (found != state.floats.end() && found->second.size() == simulation.read(variable).size()) {
       simulation.write(variable, found->second);
-    } else if (own.ring_of != none) {
+    } else if (own.ring_arrival != none) {
       other_rings.push_back(variable);
     } else {
       throw std::runtime_error("the stored " + program.name_of(variable) +

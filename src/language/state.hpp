@@ -7,7 +7,11 @@
 
 namespace spikevote::language {
 
-State state_of(const Program& program, Simulation& simulation);
+/// Numerics 1 drew a `where` by trying every pair, and a large group now draws the gaps between its
+/// synapses. A network that was first made then keeps the old way, and its states say so.
+bool has_old_wiring(const State& state);
+
+State state_of(const Program& program, Simulation& simulation, bool has_old_wiring);
 
 /// Gives a network that has just been made a stored state. What only this version needs keeps its
 /// first value, and a delay that now rounds to other steps keeps as much of its past as it can.

@@ -20,8 +20,11 @@ std::vector<std::string> keys_behind(const Program& program, std::vector<NodeId>
   while (!roots.empty()) {
     for (const NodeId id : program.graph.schedule(std::exchange(roots, {}))) {
       const Node& node = program.graph[id];
-      if (node.op == Op::parameter) keys.insert(program.parameters[node.id].key);
-      if (node.op == Op::rows || node.op == Op::entry) keys.insert(program.tables[node.id].key);
+      if (const int table = program.table_of(node); table != none) {
+        keys.insert(program.tables[table].key);
+      } else if (node.op == Op::parameter) {
+        keys.insert(program.parameters[node.id].key);
+      }
       if (node.is(Operation::random)) keys.insert("seed");
       if (!node.is(Operation::reads_variable)) continue;
       if (const auto definition = definitions.extract(node.id))
@@ -33,11 +36,21 @@ std::vector<std::string> keys_behind(const Program& program, std::vector<NodeId>
 
 std::vector<std::string> structural_keys(const Program& program) {
   std::vector<NodeId> roots;
-  for (const Group& group : program.groups) roots.insert(roots.end(), {group.delay, group.where});
+  for (const Group& group : program.groups)
+    roots.insert(roots.end(),
+                 {group.has_own_delays() ? group.delay_ms : group.delay, group.where, group.count});
   std::vector<std::string> keys = keys_behind(program, roots);
+  const auto add = [&](const std::string& key) {
+    if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+  };
   for (const Parameter& parameter : program.parameters) {
-    if (parameter.counts_cells && std::ranges::count(keys, parameter.key) == 0)
-      keys.push_back(parameter.key);
+    if (parameter.counts_cells)
+      add(parameter.rows_of == none ? parameter.key : program.tables[parameter.rows_of].key);
+  }
+  for (const Group& group : program.groups) {
+    if (group.has_own_delays()) add(program.parameters[dt_parameter].key);
+    if (group.table != none) add(program.tables[group.table].key);
+    if (group.rule.kind != Rule::Kind::table && group.rule.kind > Rule::Kind::each) add("seed");
   }
   return keys;
 }
@@ -53,7 +66,8 @@ std::string wiring_digest(const Program& program, const Setting& setting) {
       std::string text =
           fmt::format("{} {} {}", operation(node.op).name, node.members(), node.value);
       if (node.op == Op::parameter) text += fmt::format(" {}", setting.parameters[node.id]);
-      if (node.op == Op::rows || node.op == Op::entry) text += setting.tables[node.id]->digest;
+      if (const int table = program.table_of(node); table != none)
+        text += setting.tables[table]->digest;
       if (node.op == Op::heading) text += fmt::format(" {}", setting.named_columns[node.id]);
       if (node.is(Operation::random)) text += fmt::format(" {}", node.id);
       if (node.is(Operation::reads_variable))
@@ -63,27 +77,34 @@ std::string wiring_digest(const Program& program, const Setting& setting) {
     }
     return known.at(root);
   };
-  // The last `where` is the last thing that can matter.
-  const auto last = std::ranges::find_if(
-      program.constants.rbegin(), program.constants.rend(),
-      [](auto& statement) { return statement.kind == Statement::Kind::connect; });
-  for (const Statement& statement : std::span(program.constants.begin(), last.base())) {
-    if (statement.kind == Statement::Kind::connect)
-      of_groups[statement.group] = of_expression(program.groups[statement.group].where);
+  const auto of_group = [&](int index) {
+    const auto [known, is_new] = of_groups.try_emplace(index);
+    const Group& group = program.groups[index];
+    if (!is_new || group.is_complete()) return known->second;
+    known->second =
+        fmt::format("{} {} {} {}", of_expression(group.where), static_cast<int>(group.rule.kind),
+                    group.rule.with_repeats, of_expression(group.count));
+    if (group.table == none) return known->second;
+    const std::vector<int>& edges = setting.edges_of(index);
+    return known->second +=
+           digest({reinterpret_cast<const char*>(edges.data()), edges.size() * sizeof(int)});
+  };
+  for (const Statement& statement : program.constants) {
     for (const auto& [variable, value] : statement.sets) {
       of_variables[variable] =
-          fmt::format("{} {} {} {} {}", of_groups[statement.group], statement.outgoing,
+          fmt::format("{} {} {} {} {}", of_group(statement.group), statement.outgoing,
                       static_cast<int>(statement.fold), of_expression(statement.condition),
                       of_expression(value));
     }
   }
+
   // Only synapses that have a state take anything over.
   std::set<std::string> lines;
   for (const Variable& variable : program.variables) {
     const Group& group = program.groups[variable.group];
     if (variable.kind != Variable::Kind::state || group.kind != Group::Kind::synapses) continue;
     lines.insert(fmt::format("{} {} {} {}", group.name, program.groups[group.from].name,
-                             program.groups[group.to].name, of_groups[variable.group]));
+                             program.groups[group.to].name, of_group(variable.group)));
   }
   return digest(fmt::format("{}", fmt::join(lines, "\n")));
 }

@@ -16,19 +16,23 @@ namespace {
 /// The keys that only delays read.
 std::set<std::string> keys_of_delays(Program program) {
   std::vector<NodeId> delays;
-  for (const Group& group : program.groups) delays.push_back(group.delay_ms);
+  for (const Group& group : program.groups) delays.push_back(group.delay);
   const std::vector<std::string> behind = keys_behind(program, delays);
   std::set keys(behind.begin(), behind.end());
   if (keys.empty()) return keys;
   std::vector<NodeId> roots{program.graph.parameter(dt_parameter)};
   change_roots(program, [&](NodeId root) { return roots.emplace_back(root); });
+  for (const Group& group : program.groups) {
+    if (group.table != none) keys.erase(program.tables[group.table].key);
+  }
   const auto is_delay = [&](NodeId id) {
     return std::ranges::count(program.groups, id, &Group::delay) > 0;
   };
   for (const NodeId id : program.graph.schedule(roots, is_delay)) {
     if (program.graph[id].op == Op::parameter)
       keys.erase(program.parameters[program.graph[id].id].key);
-    if (program.graph[id].op == Op::entry) keys.erase(program.tables[program.graph[id].id].key);
+    if (const int table = program.table_of(program.graph[id]); table != none)
+      keys.erase(program.tables[table].key);
   }
   return keys;
 }

@@ -16,11 +16,6 @@ std::vector<float> read_members(const Recordable& what, Simulation& simulation);
 std::vector<float> measured(const Program& program, const Job& job, int result);
 
 void keep_block(Network& network, int block, Simulations& simulations, std::size_t index);
-/// The trials that a failed network has not finished get NaN.
-void keep_trials(Network& network, const Job& job, Simulations& simulations);
-/// Rehearses the one trial of each job, which has the given number, and keeps its steps. That
-/// changes nothing, so a long trial can be rehearsed again for each stretch that fits in memory.
-void keep_steps(std::span<Network> networks, Simulations& simulations,
-                std::vector<std::pair<Job, std::int64_t>> chosen);
-
+/// Of a learning block or a test. The trials that a failed network has not finished get NaN.
+void keep_trials(Network& network, const Job& job, Simulations& simulations, bool is_last);
 }  // namespace spikevote::language

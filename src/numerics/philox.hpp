@@ -51,6 +51,13 @@ SPIKEVOTE_MATH StreamOf<U> stream_of(Wide seed, U run, Occasion occasion, Wide t
   return {words.first, words.second};
 }
 
+/// The numbers of a pair's later synapses. Its first one, with a `repeat` of 0, has the stream
+/// itself.
+template <class S, class U>
+SPIKEVOTE_MATH auto for_repeat(StreamOf<S> stream, U repeat) {
+  return StreamOf<decltype(S() + U())>{stream.low + repeat * 0x9e3779b9U, stream.high + U{}};
+}
+
 /// A block of words, which saves working it out again at each of its steps.
 template <class U>
 struct Kept {
@@ -96,6 +103,12 @@ SPIKEVOTE_MATH auto fraction(U word) {
   return to_float(word >> 8U) * 0x1p-24F;
 }
 
+/// On (0, 1], and finer near 0, for a logarithm.
+template <class U>
+SPIKEVOTE_MATH auto above_zero(U word) {
+  return mul_add(to_float(word >> 1U), 0x1p-31F, 0x1p-32F);
+}
+
 template <class U>
 SPIKEVOTE_MATH auto uniform(const Draw<U>& numbers) {
   return fraction(numbers.word());
@@ -105,8 +118,9 @@ SPIKEVOTE_MATH auto uniform(const Draw<U>& numbers) {
 template <class U>
 SPIKEVOTE_MATH auto normal(const Draw<U>& numbers) {
   const Words<U> four = numbers.words(1);
-  const auto survival = mul_add(to_float(four.first >> 1U), 0x1p-31F, 0x1p-32F);
-  return square_root(-2.0F * log(survival)) * cos(fraction(four.second) * (4 * half_pi));
+
+  return square_root(-2.0F * log(above_zero(four.first))) *
+         cos(fraction(four.second) * (4 * half_pi));
 }
 
 template <class U>

@@ -71,16 +71,33 @@ void Raster::add(std::size_t step, std::size_t cell, double spikes) {
     dots_.push_back({first_ms_ + step * step_ms_, static_cast<double>(cell)});
 }
 
-void Raster::draw_in(Panel& panel) const {
+void Raster::draw_in(Panel& panel, std::string_view colour_digits) const {
   double size = dots_.size() > 3000 ? 0.1 : 0.2;
   if (dots_.size() > 20'000) size = 0.05;
-  Layer layer{dots_, fmt::format("using 1:2 with points pt 7 ps {} {}", size, ink), ""};
+  Layer layer{
+      dots_, fmt::format("using 1:2 with points pt 7 ps {} lc rgb '#{}'", size, colour_digits), ""};
   if (dots_.size() > most_dots) {
     // The square root keeps a lone spike visible beside a burst.
     layer = {density_.image(false, first_ms_, step_ms_), "using 1:2:(sqrt($3)) with image", ""};
-    panel.setup += "set palette gray negative\nset cbrange [0:*]\nunset colorbox\n";
+    panel.setup +=
+        fmt::format("set palette defined (0 'white', 1 '#{}')\nset cbrange [0:*]\nunset colorbox\n",
+                    colour_digits);
   }
   panel.layers.insert(panel.layers.begin(), std::move(layer));
+}
+
+Rows rates_from(const std::vector<double>& before, double first_ms, double row_ms, double cell_ms) {
+  const std::size_t rows = before.size() - 1;
+  const auto width = static_cast<std::size_t>(
+      std::max(std::min(10 * rows / (before.back() + 1), 5 / row_ms), 1.0));
+  Envelope rates(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t first = row - std::min(row, width / 2);
+    const std::size_t end = std::min(first + width, rows);
+    rates.add(first_ms + row * row_ms,
+              1000 * (before[end] - before[first]) / ((end - first) * cell_ms));
+  }
+  return rates.rows();
 }
 
 }  // namespace spikevote::plot

@@ -37,13 +37,13 @@ class Pixels {
   std::vector<std::pair<double, double>> sums_;  ///< Of the values, and their number.
 };
 
-/// A dot for each spike or, if they are too many to tell apart, their density in shades of grey.
+/// A dot for each spike or, if they are too many to tell apart, their density in shades.
 class Raster {
  public:
   Raster(std::size_t steps, std::size_t cells, double first_ms, double step_ms);
   void add(std::size_t step, std::size_t cell, double spikes);
   /// Puts it under the panel's other layers.
-  void draw_in(Panel& panel) const;
+  void draw_in(Panel& panel, std::string_view colour_digits = "333333") const;
 
  private:
   static constexpr std::size_t most_dots = 100'000;
@@ -53,5 +53,10 @@ class Raster {
   Rows dots_;
   Pixels density_;
 };
+
+/// A population's rate in Hz, from the spikes `before` each row and after the last. It is a moving
+/// average over about ten spikes, but at most 5 ms, so that it blurs no rhythm of the gamma band.
+/// `cell_ms` is the time that a row watches, times the cells.
+Rows rates_from(const std::vector<double>& before, double first_ms, double row_ms, double cell_ms);
 
 }  // namespace spikevote::plot

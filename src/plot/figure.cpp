@@ -122,11 +122,13 @@ std::string quoted(std::string_view text) {
   return result + '"';
 }
 
-std::string colour(std::size_t index) {
+const char* colour_digits(std::size_t index) {
   constexpr std::array palette{"0072b2", "d55e00", "009e73", "cc79a7",
                                "e69f00", "56b4e9", "000000", "999999"};
-  return fmt::format("lc rgb '#{}'", palette.at(index % palette.size()));
+  return palette.at(index % palette.size());
 }
+
+std::string colour(std::size_t index) { return fmt::format("lc rgb '#{}'", colour_digits(index)); }
 
 std::string shade(std::size_t rank, std::size_t count) {
   constexpr std::array<std::array<double, 3>, 5> stops{

@@ -65,6 +65,7 @@ struct Panel {
   std::string setup;  ///< gnuplot commands.
   std::vector<Layer> layers;
   bool square = false;
+  double height = 1;  ///< Beside those of the others in its stack.
 };
 
 struct Figure {
@@ -86,6 +87,8 @@ std::string quoted(std::string_view text);
 
 /// A style's colour clause, from Okabe and Ito's palette for colour-blind readers.
 std::string colour(std::size_t index);
+/// The same as its six hexadecimal digits.
+const char* colour_digits(std::size_t index);
 /// The same for one of some ordered things, from viridis.
 std::string shade(std::size_t rank, std::size_t count);
 inline constexpr const char* ink = "lc rgb '#333333'";

@@ -11,6 +11,9 @@ std::vector<Figure> measure_figures(const Results& results);
 /// Those that only one family of models has. families.cpp defines it.
 std::vector<Figure> family_figures(const Results& results);
 
+/// Rasters and rates from `record.spikes`.
+std::vector<Figure> raster_figures(const Results& results);
+
 /// Rasters and traces on one time axis, and paths, from `record.by_step` and `plot.path`.
 std::vector<Figure> step_figures(const Results& results);
 

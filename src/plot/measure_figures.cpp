@@ -241,7 +241,12 @@ std::vector<Figure> measure_figures(const Results& results) {
   const AxisIndex second = series ? series : y;
   std::vector<Figure> figures;
   Painter painter(results, figures);
-  if (results.blocks() > 0 || !x) painter.curves("learning", spreads, series ? series : x);
+  // Beside a raster, a curve of one point says nothing.
+  const bool is_one_point =
+      results.blocks() + (study.point(0)->outlines.front().test_trials > 0 ? 1 : 0) == 1 &&
+      !study.survey.spike_lists.empty();
+  if ((results.blocks() > 0 || !x) && !is_one_point)
+    painter.curves("learning", spreads, series ? series : x);
   if (x && few_y) painter.against("parameter", intervals, *x, second);
   if (x && y) painter.map(intervals, *x, *y);
   if (const auto baseline = study.baseline()) {

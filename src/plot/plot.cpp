@@ -18,7 +18,8 @@ namespace {
 
 std::vector<Figure> figures_of(const Results& results) {
   std::vector<Figure> figures;
-  for (const auto kind : {measure_figures, family_figures, step_figures, track_figures}) {
+  for (const auto kind :
+       {measure_figures, family_figures, raster_figures, step_figures, track_figures}) {
     for (Figure& figure : kind(results)) {
       if (!figure.panels.empty()) figures.push_back(std::move(figure));
     }

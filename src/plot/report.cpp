@@ -126,7 +126,11 @@ void PointTable::choose_points(const Results& results) {
 PointTable::PointTable(const Results& results) : rows(1) {
   const Study& study = results.study();
   choose_points(results);
-  std::vector<Measure> measures = plotted_measures(study);
+  // With no axes there is room for more than figures show.
+  const bool shows_all = !study.model.empty() && study.axes.empty() &&
+                         study.settings.is_default("plot.measures") &&
+                         study.survey.measures.size() <= 12;
+  std::vector<Measure> measures = shows_all ? study.survey.measures : plotted_measures(study);
   const auto rate = std::ranges::find(study.survey.measures, "rate", &Measure::name);
   if (rate != study.survey.measures.end() &&
       std::ranges::count(measures, "rate", &Measure::name) == 0)

@@ -86,7 +86,7 @@ Sheet::Sheet(Figure& figure, const Study& study)
     cell_width_ *= shrink;
     if (settings.is_default("plot.panel_height_cm")) cell_height_ *= std::clamp(shrink, 0.65, 1.0);
   }
-  cell_height_ *= std::max(1.0, 0.1 + 0.33 * figure.stack);
+  cell_height_ *= std::max(1.0, 0.1 + 0.33 * heights_above(figure.stack));
   rows = divide_up(cells, columns);
   width = columns * cell_width_;
   if (settings.flag("plot.titled")) title = wrapped(title_of(study), width / 1.25);
@@ -96,10 +96,18 @@ Sheet::Sheet(Figure& figure, const Study& study)
   height = rows * cell_height_ + line_height * (1.4 * lines_of(title) + legend_rows_ + 0.4);
 }
 
+double Sheet::heights_above(std::size_t level) const {
+  double sum = 0;
+  for (const Panel& panel : std::span(figure_.panels).first(level)) sum += panel.height;
+  return sum;
+}
+
 std::pair<double, double> Sheet::size_of(const Panel& panel) const {
   const double across = std::max(cell_width_ - margins_.left - margins_.right, 2.0);
-  const double up = std::max(
-      (cell_height_ - margins_.top - margins_.bottom + stack_gap) / figure_.stack - stack_gap, 1.0);
+  const double up = std::max((cell_height_ - margins_.top - margins_.bottom + stack_gap) *
+                                     panel.height / heights_above(figure_.stack) -
+                                 stack_gap,
+                             1.0);
   return panel.square ? std::pair(std::min(across, up), std::min(across, up))
                       : std::pair(across, up);
 }
@@ -126,7 +134,8 @@ void Sheet::fit_margins() {
                                    text(*panel.colours, y_room) + 0.5);
   }
   margins_ = needed;
-  cell_height_ = std::max(cell_height_, margins_.top + margins_.bottom + 4 + 4.0 * figure_.stack);
+  cell_height_ =
+      std::max(cell_height_, margins_.top + margins_.bottom + 4 + 4 * heights_above(figure_.stack));
 }
 
 void Sheet::place_legend() {
@@ -180,7 +189,7 @@ std::string Sheet::frame(std::size_t index) const {
   const double left =
       (cell % columns) * cell_width_ + margins_.left + (size_of({}).first - across) / 2;
   const double top = height - 1.4 * line_height * lines_of(title) - row * cell_height_ -
-                     margins_.top - level * (up + stack_gap);
+                     margins_.top - heights_above(level) / panel.height * (up + stack_gap);
   const double bottom = top - up;
   const auto half = [](const std::string& text) { return line_height * lines_of(text) / 2; };
   const double y_room = up + (figure_.stack > 1 ? 0 : 2);

@@ -38,6 +38,8 @@ class Sheet {
 
   void fit_margins();
   void place_legend();
+  /// Of the panels in a stack, down to one of its levels.
+  [[nodiscard]] double heights_above(std::size_t level) const;
   /// A panel's frame.
   [[nodiscard]] std::pair<double, double> size_of(const Panel& panel) const;
   [[nodiscard]] std::string at(double x, double y) const;

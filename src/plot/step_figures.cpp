@@ -12,31 +12,6 @@
 namespace spikevote::plot {
 namespace {
 
-int first_stepped_run(const Study& study) {
-  const auto& runs = study.settings.integers("record.step_runs");
-  return runs.empty() ? 0 : static_cast<int>(std::ranges::min(runs));
-}
-
-/// A moving average, which is taken at every row. It is wide enough for about ten spikes, but at
-/// most 5 ms, so that it blurs no rhythm of the gamma band. `before` has the spikes before each
-/// row.
-Rows rates_from(const std::vector<double>& before, const TrackReader& reader, const Track& track) {
-  const std::size_t rows = before.size() - 1;
-  const double row_ms = reader.plan->dt_ms * reader.plan->recording.every;
-  const auto width = static_cast<std::size_t>(
-      std::max(std::min(10 * rows / (before.back() + 1), 5 / row_ms), 1.0));
-  const double cell_ms =
-      reader.shape(track)[1] * (reader.counts_spikes(track) ? row_ms : reader.plan->dt_ms);
-  Envelope rates(rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::size_t first = row - std::min(row, width / 2);
-    const std::size_t end = std::min(first + width, rows);
-    rates.add(reader.when(track, row),
-              1000 * (before[end] - before[first]) / ((end - first) * cell_ms));
-  }
-  return rates.rows();
-}
-
 void add_raster_and_rate(Figure& figure, const TrackReader& reader, const Track& track,
                          const Ruler& time) {
   const std::vector<std::int64_t> cells = track.kept(0);
@@ -47,28 +22,44 @@ void add_raster_and_rate(Figure& figure, const TrackReader& reader, const Track&
     before.push_back(std::accumulate(row.begin(), row.end(), before.back()));
     for (std::size_t k = 0; k < row.size(); ++k) raster.add(index, cells[k], row[k]);
   });
+  const double row_ms = reader.plan->dt_ms * reader.plan->recording.every;
+  const double cell_ms =
+      reader.shape(track)[1] * (reader.counts_spikes(track) ? row_ms : reader.plan->dt_ms);
   const std::string group = label_from(track.group(), "");
   raster.draw_in(figure.panels.emplace_back(
       Panel{.x = time, .y = counting_ruler(group + " cell", cells.back() + 1.0)}));
   figure.panels.push_back(
       {.x = time, .y = {.label = group + " rate (Hz)", .low = 0, .margin = 0.03}});
-  figure.panels.back().show(
-      {rates_from(before, reader, track), std::string("using 1:2 with lines ") + ink, ""});
+  figure.panels.back().show({rates_from(before, reader.when(track, 0), row_ms, cell_ms),
+                             std::string("using 1:2 with lines ") + ink, ""});
 }
 
-/// Up to four members.
+/// Up to four members, within the time that is shown.
 Panel traces_of(const TrackReader& reader, const Track& track, const Ruler& time) {
-  const Envelope empty(reader.shape(track)[0]);
+  const double row_ms = reader.when(track, 1) - reader.when(track, 0);
+  const Envelope empty(
+      std::min(reader.shape(track)[0],
+               static_cast<std::size_t>(std::max((time.high - time.low) / row_ms, 0.0)) + 1));
   std::vector<Envelope> lines;
   reader.for_each_row(track, [&](std::size_t index, std::span<const float> row) {
     lines.resize(std::min<std::size_t>(row.size(), 4), empty);
+    if (reader.when(track, index + 1) < time.low || reader.when(track, index) - row_ms > time.high)
+      return;
     for (std::size_t k = 0; k < lines.size(); ++k)
       lines[k].add(reader.when(track, index), row[k * row.size() / lines.size()]);
   });
   Panel panel{.x = time, .y = ruler_of(track)};
-  for (std::size_t k = 0; k < lines.size(); ++k)
+  for (std::size_t k = 0; k < lines.size(); ++k) {
+    const bool is_named = lines.size() > 1 && track.kind == Track::Kind::cells;
+    const std::size_t cell =
+        is_named ? track.kept(0)[k * reader.shape(track)[1] / lines.size()] : 0;
     panel.show({lines[k].rows(),
-                "using 1:2 with lines " + (lines.size() == 1 ? ink : shade(k, lines.size())), ""});
+                "using 1:2 with lines " + (lines.size() == 1 ? ink : shade(k, lines.size())),
+                is_named ? track.group() + " " +
+                               (track.members[0].names ? track.members[0].names->at(cell)
+                                                       : std::to_string(cell))
+                         : ""});
+  }
   return panel;
 }
 
@@ -85,7 +76,7 @@ Figure trace_figure(const Results& results, std::span<const StoredTrack> tracks,
     const TrackReader reader(results, study.point_at(slice.positions), run);
     const std::size_t rows = reader.shape(tracks.front())[0];
     if (rows == 0) continue;
-    const Ruler time = time_ruler(reader.when(tracks.front(), rows - 1));
+    const Ruler time = shown_time(study, reader.when(tracks.front(), rows - 1));
     const std::size_t first = figure.panels.size();
     for (const Track& track : tracks) {
       if (track.kind == Track::Kind::spikes) {

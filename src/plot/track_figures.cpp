@@ -257,7 +257,7 @@ class TrackPainter {
 std::vector<Figure> track_figures(const Results& results) {
   std::vector<Figure> figures;
   for (const Track& track : results.study().survey.tracks) {
-    if (track.cadence != Cadence::by_step)
+    if (track.cadence < Cadence::by_step)
       std::ranges::move(TrackPainter(results, track).figures(), std::back_inserter(figures));
   }
   return figures;

@@ -2,11 +2,27 @@
 
 #include "plot/figure.hpp"
 #include "results/results.hpp"
+#include "study/plot_settings.hpp"
 
 namespace spikevote::plot {
 
 inline Ruler ruler_of(const Track& track) {
   return {.name = track.name, .label = with_unit(track.meaning, track.unit), .margin = 0.05};
+}
+
+inline int first_stepped_run(const Study& study) {
+  const auto& runs = study.settings.integers("record.step_runs");
+  return runs.empty() ? 0 : static_cast<int>(std::ranges::min(runs));
+}
+
+/// The part of a trial of this length that `plot.limits` leaves.
+inline Ruler shown_time(const Study& study, double end_ms) {
+  Ruler time = time_ruler(end_ms);
+  if (const auto limits = limits_in(study.settings.entries("plot.limits")[time.name])) {
+    time.high = std::fmin(time.high, limits->second);
+    time.low = std::fmin(std::fmax(time.low, limits->first), time.high);
+  }
+  return time;
 }
 
 /// Reads one network's tracks a row at a time, since they may not fit in memory.

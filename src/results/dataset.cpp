@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "results/analysis.hpp"
+#include "results/spikes.hpp"
 #include "study/write.hpp"
 #include "support/csv.hpp"
 
@@ -57,6 +58,21 @@ std::vector<Measure> summaries_of(const Survey& survey) {
           {"trials_to_criterion", "1", "learning trials before the criterion was reached"}};
 }
 
+/// Adds those that the schema lacks.
+std::vector<std::size_t> dimensions_after_axes(const Study& study, Schema& schema,
+                                               const std::vector<std::string>& names) {
+  std::vector<std::size_t> indices(study.axes.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  auto& known = schema.dimensions;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(known.begin() + std::ssize(study.axes), known.end(), name,
+                                         &Dimension::name);
+    indices.push_back(found - known.begin());
+    if (found == known.end()) known.push_back(*study.survey.find_dimension(name));
+  }
+  return indices;
+}
+
 /// The variables are the measures, learning_trials, non_finite, the records, the tracks, the runs'
 /// summaries, and time_ms if there are steps.
 Schema schema_of(const Study& study) {
@@ -65,16 +81,7 @@ Schema schema_of(const Study& study) {
   schema.dimensions.push_back({"block", "1", "learning blocks before the test",
                                Dimension::counting("", study.settings.blocks() + 1).coordinate});
   const auto after_axes = [&](const std::vector<std::string>& names) {
-    std::vector<std::size_t> indices(study.axes.size());
-    std::iota(indices.begin(), indices.end(), 0);
-    auto& known = schema.dimensions;
-    for (const std::string& name : names) {
-      const auto found = std::ranges::find(known.begin() + std::ssize(study.axes), known.end(),
-                                           name, &Dimension::name);
-      indices.push_back(found - known.begin());
-      if (found == known.end()) known.push_back(*study.survey.find_dimension(name));
-    }
-    return indices;
+    return dimensions_after_axes(study, schema, names);
   };
 
   for (const auto& [name, unit, meaning] : study.survey.measures) {
@@ -170,6 +177,7 @@ void write_series(const Study& study, const StoredTrack& track,
   std::size_t rows = track.cadence == Cadence::by_block ? study.settings.blocks() + 1 : 1;
   if (track.cadence == Cadence::by_trial) rows = study.survey.learning_trials;
   if (track.cadence == Cadence::by_step) rows = study.survey.extent("step");
+  if (track.cadence == Cadence::by_test_trial) rows = study.survey.extent("test_trial");
   if (series && series->width() > 0) {
     series->read([&](std::span<const float> values) {
       if (series->width() == width) return sink.append(variable, std::as_bytes(values));
@@ -201,9 +209,7 @@ void write_tracks(const Results& results, std::size_t point, std::size_t first_v
     const History history = stored_history(results, point, run);
     std::size_t variable = first_variable;
     for (const StoredTrack& track : study.survey.tracks) {
-      const std::size_t count =
-          track.cadence == Cadence::by_step ? plan->recording.trials.size() : 1;
-      for (std::size_t k = 0; k < count; ++k)
+      for (std::size_t k = 0; k < plan->recording.series_of(track); ++k)
         write_series(study, track, results.series(track, point, run, *plan, history, k), variable,
                      sink);
       ++variable;
@@ -290,6 +296,10 @@ void write_dataset(const Results& results, DatasetSink& sink) {
   const bool has_steps = study.survey.find_dimension("step") != nullptr;
   schema.attributes.emplace_back("coordinates",
                                  has_steps ? "learning_trials time_ms" : "learning_trials");
+  const std::size_t times = schema.variables.size() - 1;
+  const SpikeVariables spikes(results, schema, [&](const auto& names) {
+    return dimensions_after_axes(study, schema, names);
+  });
   sink.begin(schema);
   const std::size_t first_track = study.survey.measures.size() + 2 + study.survey.records.size();
   for (std::size_t point = 0; point < results.points(); ++point) {
@@ -298,8 +308,9 @@ void write_dataset(const Results& results, DatasetSink& sink) {
     write_tracks(results, point, first_track, sink);
     write_summaries(results, point, first_track + study.survey.tracks.size(), sink);
     if (has_steps && (point == 0 || sweeps_time_step(study)))
-      append(sink, schema.variables.size() - 1, times_ms(study, *study.point(point)));
+      append(sink, times, times_ms(study, *study.point(point)));
   }
+  spikes.write(sink);
   sink.end();
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "study/read.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace spikevote {
@@ -22,8 +23,10 @@ std::vector<std::string> only_point(const Study& study, const fs::path& folder, 
     const Key* key = axis.named ? nullptr : study.keys().find(split_phase(axis.name).second);
     std::string label = to_text(axis.conditions[positions[a]].label);
     if (key != nullptr && key->is_path && !label.empty()) {
-      label = folder.empty() ? usual_input_path(label)
-                             : (folder / Folder(folder).input_paths(study).at(label)).string();
+      const auto [file, dataset] = split_dataset(label);
+      label = (folder.empty() ? usual_input_path(file)
+                              : (folder / Folder(folder).input_paths(study).at(file)).string()) +
+              dataset;
     }
     overrides.push_back(axis.name + "=" + (bare(label) == label ? label : toml_string(label)));
   }

@@ -5,6 +5,7 @@
 
 #include "results/analysis.hpp"
 #include "results/dataset.hpp"
+#include "results/spikes.hpp"
 #include "results/tables.hpp"
 #include "run/run.hpp"
 #include "store/netcdf.hpp"
@@ -16,15 +17,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_outputs(const Results& results, const Folder& folder, bool draws_next,
+void write_outputs(const Results& results, const Folder& folder, const RunOptions& options,
                    const Observer& observer) {
   const Lock lock = folder.lock_outputs();
   const DraftFolder drafts(folder.path());
   write_dataset(results, *make_netcdf_sink(drafts.path() / "results.nc"));
   write_tables(results, drafts.path());
+  if (options.writes_spikes_csv) write_spikes_csv(results, drafts.path());
   for (const std::string& warning : folder.complete(results.study(), drafts.path()))
     observer.warn(warning);
-  if (!draws_next) folder.remove_stale_figures();
+  if (!options.draws_next) folder.remove_stale_figures();
 }
 
 std::string describe_missing(const Results& results, const Folder& folder) {
@@ -48,7 +50,7 @@ Results run(Study study, const RunOptions& options, const Observer& observer) {
     throw std::runtime_error("some results can't be read back. " +
                              describe_missing(results, folder));
   }
-  if (!options.folder.empty()) write_outputs(results, folder, options.draws_next, observer);
+  if (!options.folder.empty()) write_outputs(results, folder, options, observer);
   for (const std::string& caution : cautions(results)) observer.warn(caution);
   return results;
 }
@@ -79,7 +81,7 @@ Results merge(const fs::path& folder, bool draws_next, const Observer& observer)
                                          results.finished_networks(), results.study().networks(),
                                          describe_missing(results, stored)));
   }
-  write_outputs(results, stored, draws_next, observer);
+  write_outputs(results, stored, {.draws_next = draws_next}, observer);
   return results;
 }
 

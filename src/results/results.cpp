@@ -71,7 +71,7 @@ void Results::fit_dimensions(const Point& plan, std::size_t point, int run,
   };
   for (const StoredTrack& track : study_.survey.tracks) {
     const bool by_step = track.cadence == Cadence::by_step;
-    for (std::size_t k = 0; k < (by_step ? plan.recording.trials.size() : 1); ++k) {
+    for (std::size_t k = 0; k < plan.recording.series_of(track); ++k) {
       const auto stored = series(track, point, run, plan, history, k);
       if (stored && by_step) raise("step", stored->rows());
       if (stored && track.is_list()) raise(track.dimensions.back(), stored->width());
@@ -87,8 +87,10 @@ std::optional<Results::Series> Results::series(const Track& track, std::size_t p
                                                const Point& plan, const History& history,
                                                std::size_t chosen) const {
   const Recording& recording = plan.recording;
+  const bool is_of_a_trial = track.cadence == Cadence::by_step || track.cadence == Cadence::spikes;
   const auto found = history.records.find(recording.stored_series(
-      history, track, track.cadence == Cadence::by_step ? recording.trials.at(chosen) : 0));
+      history, track,
+      is_of_a_trial ? recording.trials.at(chosen) : static_cast<std::int64_t>(chosen)));
   if (found == history.records.end()) return std::nullopt;
   return Series{found->second.at(0).shape, [this, found, id = id_of(point, run)](const auto& take) {
                   read_series(*store_, id, found->first, found->second.at(0), take);

@@ -69,7 +69,7 @@ class Results {
                                                                std::size_t point, int first,
                                                                int last) const;
 
-  /// The stored rows of a track. For `by_step`, those of the study's `chosen` trial.
+  /// The stored rows of a track. `chosen` is one of Recording::series_of().
   struct Series {
     [[nodiscard]] std::size_t rows() const { return shape.front(); }
     [[nodiscard]] std::size_t width() const;

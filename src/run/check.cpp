@@ -32,7 +32,7 @@ std::string describe_model(const Study& study, const Hardware& hardware) {
     if (group.kind == Group::Kind::shared) continue;
     const bool synapses = group.kind == Group::Kind::synapses;
     text += fmt::format(
-        "  {}: {}{}{}\n", group.name, point.qualifier(*point.program, k),
+        "  {}: {}{}{}\n", group.name, point.qualifier(k),
         counted(static_cast<std::size_t>(point.members[k]), synapses ? "synapse" : "cell"),
         synapses ? ". " + engine.describe_synapses(point, k) : "");
   }

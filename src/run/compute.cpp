@@ -41,6 +41,9 @@ void check_outputs(const Study& study) {
   for (const Measure& measure : survey.measures) take(measure.name);
   for (const Record& record : survey.records) take(record.name);
   for (const Track& track : survey.tracks) take(track.stored_name());
+  for (const Track& list : survey.spike_lists) std::ranges::for_each(list.spike_names(), take);
+  if (!survey.spike_lists.empty())
+    std::ranges::for_each(std::array{"step_trial_ms", "step_trial_number"}, take);
   if (survey.find_dimension("step") != nullptr) take("time_ms");
 
   taken.insert({"runs", "measure", "difference", "low", "high", "failed_runs"});

@@ -16,6 +16,7 @@ struct RunOptions {
   bool draws_next = false;
   /// An index out of range or a false assertion fails its network, and doesn't stop the run.
   bool networks_fail_alone = false;
+  bool writes_spikes_csv = false;
 };
 
 /// A study that has passed every check which needs no hardware. Making one writes nothing.

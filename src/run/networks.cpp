@@ -63,8 +63,7 @@ class Networks::Driver {
         hardware(study, options),
         family_(dynamic_cast<const language::ModelFamily&>(*study.family)),
         program_(family_.program()) {
-    auto& engine = dynamic_cast<language::ModelEngine&>(*hardware.engines().front());
-    std::vector<language::Blueprint> blueprints;
+    const language::ModelEngine& engine = own_engine();
     double bytes = 0;
     for (std::size_t k = 0; k < study.points(); ++k) {
       const auto& point = points_.emplace_back(driven_point(study.phases(k)));
@@ -75,21 +74,19 @@ class Networks::Driver {
                                      bytes_text(bytes), hardware.description(),
                                      bytes_text(static_cast<double>(engine.capacity()))));
       }
-      for (std::uint32_t run = 0; std::cmp_less(run, study.settings.runs()); ++run) {
-        networks_.push_back({{}, point});
-        blueprints.push_back({point.get(), point->settings.data(), run});
-      }
+      networks_.insert(networks_.end(), study.settings.runs(), {{}, point});
     }
     for (const Axis& axis : study.axes) shape_.push_back(axis.conditions.size());
     shape_.push_back(study.settings.runs());
-    simulations_ = engine.make(blueprints);
-    // No thread may still be compiling when the caller forks.
-    for (const auto& point : points_) engine.prepare(*point);
   }
 
   void take_start() {
     const Start start(study, {});
     start.check_complete();
+    make([&](std::size_t k) {
+      return start.has_weights() &&
+             language::has_old_wiring(start.history(k / shape_.back(), k % shape_.back()).state);
+    });
     for (std::size_t k = 0; k < networks_.size() && start.has_weights(); ++k) {
       const History history = start.history(k / shape_.back(), k % shape_.back());
       if (history.has_failed()) {
@@ -228,10 +225,14 @@ class Networks::Driver {
     for_each_variable([&](int variable) {
       saved.variables[program_.name_of(variable)] = simulations_->read_all(variable);
     });
+    for (const bool is_old : old_wiring_)
+      saved.variables[old_wiring_name].emplace_back(is_old ? 1 : 0, 1);
     return saved.bytes();
   }
 
   void restore(SavedNetworks saved) {
+    const auto marks = saved.variables.extract(old_wiring_name);
+    make([&](std::size_t k) { return !marks || !marks.mapped().at(k).empty(); });
     learning_trials = saved.learning_trials;
     other_trials_ = saved.other_trials;
     others_in_a_row_ = saved.others_in_a_row;
@@ -297,6 +298,26 @@ class Networks::Driver {
     std::shared_ptr<const ModelPoint> point;  ///< With the parameters that it has now.
   };
 
+  /// Among the saved variables. Networks that were saved without it all have the old wiring.
+  static constexpr const char* old_wiring_name = "has old wiring";
+
+  [[nodiscard]] language::ModelEngine& own_engine() const {
+    return dynamic_cast<language::ModelEngine&>(*hardware.engines().front());
+  }
+
+  void make(const std::function<bool(std::size_t network)>& has_old_wiring) {
+    std::vector<language::Blueprint> blueprints;
+    for (std::size_t k = 0; k < networks_.size(); ++k) {
+      const ModelPoint* point = networks_[k].point.get();
+      old_wiring_.push_back(has_old_wiring(k));
+      blueprints.push_back({point, point->settings.data(),
+                            static_cast<std::uint32_t>(k % shape_.back()), old_wiring_.back()});
+    }
+    simulations_ = own_engine().make(blueprints);
+    // No thread may still be compiling when the caller forks.
+    for (const auto& point : points_) own_engine().prepare(*point);
+  }
+
   [[nodiscard]] std::shared_ptr<const ModelPoint> driven_point(std::vector<Phase> phases) const {
     return family_.plain_point(std::move(phases), study.files, true);
   }
@@ -311,7 +332,8 @@ class Networks::Driver {
   }
 
   [[nodiscard]] bool is_parameter(const std::string& name) const {
-    return std::ranges::count(program_.parameters, name, &language::Parameter::key) > 0;
+    return std::ranges::count(program_.parameters, name, &language::Parameter::key) > 0 &&
+           study.keys().find(name) != nullptr;
   }
 
   [[nodiscard]] std::size_t index_of(const std::string& name) const {
@@ -320,6 +342,8 @@ class Networks::Driver {
     const Recordable& what = recordable_named(recordables_[0], name);
     if (what.kind == Recordable::Kind::measure)
       throw InputError(fmt::format("\"{}\" is a measure, which trial() returns", name));
+    if (what.offered.front() == Cadence::by_step)
+      throw InputError(fmt::format(R"("{}" is a let, which lasts only for a step)", name));
     return &what - recordables_[0].data();
   }
 
@@ -430,6 +454,7 @@ class Networks::Driver {
   std::vector<std::vector<Recordable>> recordables_;       ///< For each of those.
   std::vector<std::size_t> shape_;
   std::vector<Driven> networks_;
+  std::vector<bool> old_wiring_;
   std::unique_ptr<language::Simulations> simulations_;
   std::map<std::string, std::vector<double>> changes_;  ///< Of parameters, for each network.
   std::int64_t other_trials_ = 0;

@@ -18,7 +18,7 @@ double host_bytes_per_batch(std::size_t workers) {
 
 std::optional<PartEntry> find_network(const Study& study, Store& store, std::size_t point,
                                       const NetworkId& network) {
-  if (study.survey.tracks.empty()) return store.find(network);
+  if (!study.survey.has_series()) return store.find(network);
   const auto history = store.read(network);
   return history && has_tracks(store, network, *study.point(point), *history) ? store.find(network)
                                                                               : std::nullopt;

@@ -78,6 +78,8 @@ bool Folder::has_study() const {
   return is_signed(study_file()) || (fs::exists(study_file()) && fs::is_directory(parts()));
 }
 
+bool Folder::has_held(const Study& wanted) const { return held_first(parts(), Scope::of(wanted)); }
+
 void Folder::check_has_study() const {
   if (!has_study()) throw InputError(fmt::format("{} holds no Spikevote results", path_.string()));
 }
@@ -272,7 +274,8 @@ std::vector<std::string> Folder::place_tables(const fs::path& drafts) const {
   }
   const auto placed = written.place(drafts);
   written.remove_if([&](const std::string& name) {
-    return name == "comparisons.csv" && std::ranges::count(placed, name) == 0;
+    return (name == "comparisons.csv" || (name == "spikes.csv" && !written.is_current(name))) &&
+           std::ranges::count(placed, name) == 0;
   });
   return warnings;
 }

@@ -38,6 +38,8 @@ class Folder {
   [[nodiscard]] std::filesystem::path start(const std::string& digest) const;
 
   [[nodiscard]] bool has_study() const;
+  /// Whether this study contains the first one that the folder held. That reads none of its inputs.
+  [[nodiscard]] bool has_held(const Study& wanted) const;
   /// The stored study. Throws InputError if there is none.
   [[nodiscard]] Study study(const std::vector<std::string>& overrides = {}) const;
 

@@ -6,6 +6,7 @@
 #include <hdf5.h>
 #include <hdf5_hl.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -14,35 +15,13 @@
 #include <utility>
 
 #include "support/atomic_file.hpp"
+#include "support/hdf5.hpp"
 
 namespace spikevote {
 namespace {
 
-/// Raised by any HDF5 call that fails. The sink adds the file's name.
-struct Hdf5Failure {
-  int cause;
-};
-
-template <class Status>
-Status checked(Status status) {
-  if (status < 0) throw Hdf5Failure{errno};
-  return status;
-}
-
-class Handle {
- public:
-  explicit Handle(hid_t id) : id_(checked(id)) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
-  ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-  /// Closing a dataset or a file writes what HDF5 has held back, so it can fail.
-  void close() { checked(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
-  operator hid_t() const { return id_; }  // NOLINT(*-explicit-*)
-
- private:
-  hid_t id_;
-};
+using hdf5::checked;
+using hdf5::Handle;
 
 Handle text_type(std::size_t size) {
   Handle type(H5Tcopy(H5T_C_S1));
@@ -106,6 +85,14 @@ Handle create(hid_t file, const Described& what, hid_t type, const std::vector<h
 }
 
 Handle create_dimension(hid_t file, const Dimension& dimension) {
+  if (dimension.unlabelled > 0) {
+    Handle dataset = create(file, dimension, H5T_NATIVE_FLOAT, {dimension.size()});
+    checked(H5DSset_scale(
+        dataset,
+        fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", dimension.size())
+            .c_str()));
+    return dataset;
+  }
   const auto write = [&](hid_t type, const void* values) {
     Handle dataset = create(file, dimension, type, {dimension.size()});
     checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
@@ -166,8 +153,9 @@ class Appender {
         whole_so_far = whole_so_far && count[k] == shape_[k];
       }
       const Handle space(H5Dget_space(dataset_));
-      checked(
-          H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+      if (!shape_.empty())
+        checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                                    nullptr));
       checked(H5Dwrite(dataset_, type_, space_of(count), space, H5P_DEFAULT, rest.data()));
       written_ += items;
       rest = rest.subspan(items * item_bytes_);
@@ -193,17 +181,9 @@ class Appender {
   std::vector<std::byte> pending_;
 };
 
-std::mutex& hdf5_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 class NetcdfSink final : public DatasetSink {
  public:
-  explicit NetcdfSink(const std::filesystem::path& path) : path_(path), draft_(path) {
-    H5dont_atexit();  // Its clean-up crashes on a file that could not be closed.
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
+  explicit NetcdfSink(const std::filesystem::path& path) : path_(path), draft_(path) {}
 
   void begin(const Schema& schema) override {
     explained([&] {
@@ -251,13 +231,13 @@ class NetcdfSink final : public DatasetSink {
     try {
       errno = 0;
       action();
-    } catch (const Hdf5Failure& failure) {
+    } catch (const hdf5::Failure& failure) {
       throw std::system_error(failure.cause != 0 ? failure.cause : EIO, std::generic_category(),
                               "can't write " + path_.string());
     }
   }
 
-  std::scoped_lock<std::mutex> one_thread_in_hdf5_{hdf5_mutex()};
+  hdf5::Session session_;
   std::filesystem::path path_;
   AtomicFile draft_;
   std::optional<Handle> file_;

@@ -117,17 +117,20 @@ class Reader {
   }
 
   /// Returns the name under which the study keeps the file's contents.
-  std::string keep_file(const fs::path& path, const std::string& contents) {
+  std::string keep_file(const fs::path& path, std::string contents) {
     std::string name = path.filename().string();
-    if (study_.files.try_emplace(name, contents).first->second != contents) {
+    if (study_.files.contains(name) && study_.files.at(name) != contents)
       name = digest(contents).substr(0, 8) + "-" + name;
-      study_.files.try_emplace(name, contents);
-    }
+    study_.files.try_emplace(name, std::move(contents));
     return name;
   }
 
   std::string kept_name(const std::string& given) {
-    return keep_file(folder_ / given, contents_of(given, limits::stimulus_file_bytes));
+    const auto [file, dataset] = split_dataset(given);
+    return keep_file(folder_ / file,
+                     contents_of(file, study_.model.empty() ? limits::stimulus_file_bytes
+                                                            : limits::data_file_bytes)) +
+           dataset;
   }
 
   void add_layer(const toml::table& table, const fs::path& folder) {

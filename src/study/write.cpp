@@ -128,7 +128,8 @@ std::string toml_string(std::string_view text) {
 
 std::string to_toml(const Study& study, const InputPaths& inputs) {
   const PathOf path_of = [&](const std::string& name) {
-    return inputs.contains(name) ? inputs.at(name) : usual_input_path(name);
+    const auto [file, dataset] = split_dataset(name);
+    return (inputs.contains(file) ? inputs.at(file) : usual_input_path(file)) + dataset;
   };
   return tables(study, path_of, Listing::all) + phases_and_sweep(study, path_of);
 }

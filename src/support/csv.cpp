@@ -205,11 +205,15 @@ void CsvFile::refuse(const std::string& why) const {
 
 void CsvFile::refuse_cell(std::size_t column, const std::string& heading, const std::string& cell,
                           std::string_view wanted) const {
+  throw InputError(complaint(column, heading, cell, wanted));
+}
+
+std::string CsvFile::complaint(std::size_t column, const std::string& heading,
+                               const std::string& cell, std::string_view wanted) const {
   const bool comma = cell.find(',') != std::string::npos && !cell.starts_with('-');
-  throw InputError(fmt::format(R"({}: row {}, column {}{}: "{}" is not {}{})", name_, row_,
-                               column + 1, heading.empty() ? "" : " (\"" + heading + "\")",
-                               cell.substr(0, 60), wanted,
-                               comma ? ". Write numbers with a decimal point and no comma" : ""));
+  return fmt::format(R"({}: row {}, column {}{}: "{}" is not {}{})", name_, row_, column + 1,
+                     heading.empty() ? "" : " (\"" + heading + "\")", cell.substr(0, 60), wanted,
+                     comma ? ". Write numbers with a decimal point and no comma" : "");
 }
 
 bool is_blank(Cells cells) { return without_blank_end(cells).empty(); }

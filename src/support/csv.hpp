@@ -54,6 +54,10 @@ class CsvFile {
   [[noreturn]] void refuse_cell(std::size_t column, const std::string& heading,
                                 const std::string& cell, std::string_view wanted) const;
 
+  /// The message of that refusal.
+  [[nodiscard]] std::string complaint(std::size_t column, const std::string& heading,
+                                      const std::string& cell, std::string_view wanted) const;
+
  private:
   void check_decimal_marks() const;
 

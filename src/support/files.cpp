@@ -5,8 +5,9 @@
 #include <xxhash.h>
 
 #include <array>
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/locale/utf.hpp>
 #include <fstream>
+#include <regex>
 
 #include "support/error.hpp"
 
@@ -39,9 +40,11 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
     if (size > limit)
       throw unreadable(path, fmt::format("it is over the limit of {} bytes", limit));
   };
-  if (std::error_code unknown; std::filesystem::is_regular_file(path, unknown))
-    check_size(std::filesystem::file_size(path));
   std::string bytes;
+  if (std::error_code unknown; std::filesystem::is_regular_file(path, unknown)) {
+    check_size(std::filesystem::file_size(path));
+    bytes.reserve(std::filesystem::file_size(path));
+  }
   for_each_piece(path, [&](std::string_view piece) {
     check_size(bytes.append(piece).size());
     return true;
@@ -55,12 +58,13 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder)
 }
 
 void check_utf8(const std::string& name, std::string_view text, std::string_view format) {
-  namespace conv = boost::locale::conv;
-  try {
-    conv::utf_to_utf<char>(std::to_address(text.begin()), std::to_address(text.end()), conv::stop);
-    if (text.find('\0') == std::string_view::npos) return;
-  } catch (const conv::conversion_error&) {  // NOLINT(bugprone-empty-catch): reported below
+  namespace utf = boost::locale::utf;
+  bool is_sound = true;
+  for (const auto* next = text.begin(); is_sound && next != text.end();) {
+    const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
+    is_sound = code != 0 && utf::is_valid_codepoint(code);
   }
+  if (is_sound) return;
   throw InputError(fmt::format(
       "{}: it is not UTF-8 text, but perhaps UTF-16 or Latin-1. Save it as \"{}\"", name, format));
 }
@@ -91,6 +95,14 @@ std::string file_digest(const std::filesystem::path& path) {
     return XXH3_128bits_update(&state, piece.data(), piece.size()) == XXH_OK;
   });
   return hexadecimal(XXH3_128bits_digest(&state));
+}
+
+std::pair<std::string, std::string> split_dataset(const std::string& path) {
+  std::smatch found;
+  if (!std::regex_search(path, found,
+                         std::regex(R"(\.(h5|hdf5|hdf|nc|mat)(:.*)$)", std::regex::icase)))
+    return {path, ""};
+  return {path.substr(0, found.position(2)), found[2]};
 }
 
 }  // namespace spikevote

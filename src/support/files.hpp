@@ -25,4 +25,7 @@ std::string digest(std::string_view bytes);
 /// The same of a file of any size. Throws InputError if it can't be read.
 std::string file_digest(const std::filesystem::path& path);
 
+/// Parts "data.h5:/train/x" into the file and ":/train/x". Any other path is all file.
+std::pair<std::string, std::string> split_dataset(const std::string& path);
+
 }  // namespace spikevote

@@ -7,6 +7,8 @@ namespace spikevote::limits {
 
 inline constexpr std::size_t study_file_bytes = 1'000'000;
 inline constexpr std::size_t stimulus_file_bytes = 500'000'000;
+inline constexpr std::size_t data_file_bytes = 8'000'000'000;  ///< A model's table or events.
+inline constexpr std::size_t table_values = 2'000'000'000;     ///< Or events.
 inline constexpr std::size_t table_columns = 100'000;
 inline constexpr std::size_t title_rows = 100;  ///< Above a table's header.
 inline constexpr std::size_t extends_depth = 32;

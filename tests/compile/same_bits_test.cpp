@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <regex>
+#include <sstream>
 
 #include "compile/engines/module.hpp"
 #include "compile/family.hpp"
@@ -32,14 +33,12 @@ Size size_for(unsigned seed) {
 
 Study random_study(unsigned seed) {
   const testing::RandomModel model(seed, size_for(seed));
-  const std::string& text = model.text;
-  // The second phase makes the constants again, and from another value if no `where` needs it.
-  const std::string change = text.find("where pre.k") == std::string::npos ? "task.p = 0.7" : "";
-  return parse_study(
-      fmt::format("model = 'm.model'\ntrial.integrator = '{}'\n[[phase]]\nblocks = "
-                  "1\n[[phase]]\nblocks = 1\n{}",
-                  model.integrator, change),
-      {.files = {{"m.model", text}, {"numbers.csv", testing::RandomModel::numbers}}});
+  // The second phase makes the constants again, and from another value if no wiring needs it.
+  const std::string change = model.wires_by_constants ? "" : "task.p = 0.7";
+  return parse_study(fmt::format("model = 'm.model'\ntrial.integrator = '{}'\n[[phase]]\nblocks = "
+                                 "1\n[[phase]]\nblocks = 1\n{}",
+                                 model.integrator, change),
+                     {.files = model.files()});
 }
 
 /// Four models of the gallery, made short, and the worked cases.
@@ -132,25 +131,40 @@ std::string fingerprint(ModelEngine& engine, const Study& study, int trials = 2,
   return lines;
 }
 
-/// The same for every variable's probes, in a rehearsal, in learning and in a trial without it.
-std::string probed_fingerprint(ModelEngine& engine, const Study& study, bool rehearses_learning) {
+/// The same for every variable, as it is watched at each second step and probed after each trial.
+std::string probed_fingerprint(ModelEngine& engine, const Study& study, bool watches_learning) {
   const auto point = dynamic_cast<const language::ModelFamily&>(*study.family)
                          .plain_point(study.phases(0), study.files);
+  language::Watched& watched = point->watched;
   for (const Recordable& what : point->recordables()) {
-    if (what.kind != Recordable::Kind::measure && what.kind != Recordable::Kind::ends)
-      point->trial_probes.push_back({what.source, Track{what}.picks()});
+    if (what.kind == Recordable::Kind::measure || what.kind == Recordable::Kind::ends ||
+        point->program->variables[what.source].role != Variable::Role::declared)
+      continue;
+    point->trial_probes.push_back({what.source, Track{what}.picks()});
+    if (what.kind == Recordable::Kind::spikes) watched.spikes.push_back(what.source);
   }
-  point->step_probes = point->trial_probes;
-  point->recording.steps_are_learning = rehearses_learning;
-  point->is_driven = true;
+  watched.values = point->test_probes = point->trial_probes;
+  watched.every = 2;
+  point->recording.steps_are_learning = watches_learning;
   const language::Setting* setting = point->settings.data();
   const auto networks = engine.make(std::array{language::Blueprint{point.get(), setting, 1}});
-  std::vector<language::Job> jobs{{.learning = rehearses_learning,
-                                   .discards = true,
+
+  std::vector<std::vector<float>> seen(watched.values.size() + watched.spikes.size());
+  const auto watch = [&](const language::Steps& steps) {
+    auto next = seen.begin();
+    for (const auto& values : steps.values) std::ranges::copy(values, std::back_inserter(*next++));
+    for (const auto& spikes : steps.spikes) {
+      for (const auto& [step, cell, count] : spikes)
+        next->insert(next->end(), {static_cast<float>(step), static_cast<float>(cell), count});
+      ++next;
+    }
+  };
+  std::vector<language::Job> jobs{{.learning = watches_learning,
+                                   .discards = !watches_learning,
                                    .trials = 1,
-                                   .probes = point->step_probes,
-                                   .window = {2, 1, 9}},
-                                  {.learning = false, .trials = 1},
+                                   .watched = &watched,
+                                   .watch = watch},
+                                  {.discards = true, .trials = 2, .probes = point->test_probes},
                                   {.learning = true, .trials = 2, .probes = point->trial_probes}};
   std::string lines;
   for (language::Job& job : jobs) {
@@ -159,6 +173,8 @@ std::string probed_fingerprint(ModelEngine& engine, const Study& study, bool reh
     for (std::size_t k = 0; k < job.probed.size(); ++k)
       lines += line_for(point->program->name_of(job.probes[k].variable), job.probed[k]);
   }
+  for (std::size_t k = 0; k < seen.size(); ++k)
+    lines += line_for(fmt::format("watched {}", k), seen[k]);
   return lines;
 }
 
@@ -181,6 +197,18 @@ void expect_pinned(const std::function<std::unique_ptr<ModelEngine>()>& make,
   }
 }
 
+std::string first_differences(const std::string& found, const std::string& expected) {
+  std::istringstream ours(found);
+  std::istringstream theirs(expected);
+  std::string text;
+  std::string own;
+  std::string other;
+  for (int line = 1; text.size() < 150 && std::getline(ours, own) && std::getline(theirs, other);
+       ++line)
+    text += own == other ? "" : fmt::format("line {}: {}; ", line, own);
+  return text;
+}
+
 /// make(seed) gives the engine for that model.
 void expect_random_models_agree(unsigned first, unsigned count,
                                 const std::function<std::unique_ptr<ModelEngine>(unsigned)>& make) {
@@ -201,11 +229,9 @@ void expect_random_models_agree(unsigned first, unsigned count,
       if (has_non_finite_variable(expected)) return;
       ++compared;
       const std::string found = lines_from(*make(seed), seed % 4 == 2);
-      const auto same =
-          static_cast<std::size_t>(std::ranges::mismatch(found, expected).in1 - found.begin());
-      EXPECT_TRUE(found == expected) << "seed " << seed << " differs first at "
-                                     << found.substr(found.rfind('\n', same) + 1, 40) << "\n"
-                                     << testing::RandomModel(seed, size_for(seed)).text;
+      EXPECT_TRUE(found == expected)
+          << "seed " << seed << " differs at " << first_differences(found, expected) << "\n"
+          << testing::RandomModel(seed, size_for(seed)).text;
     } catch (const std::exception& error) {
       ADD_FAILURE() << "seed " << seed << ": " << error.what() << "\n"
                     << testing::RandomModel(seed, size_for(seed)).text;
@@ -271,9 +297,9 @@ void expect_episodic_rules_agree(const std::function<std::unique_ptr<ModelEngine
 /// All optimisations for most seeds, and each switched off in turn for the others.
 Options options_for(unsigned seed) {
   Options options;
-  const std::array switches{&options.drop_dead, &options.hoist,        &options.follow_events,
-                            &options.defer,     &options.skip,         &options.fuse,
-                            &options.mask,      &options.read_in_place};
+  const std::array switches{&options.drop_dead, &options.hoist,         &options.follow_events,
+                            &options.defer,     &options.skip,          &options.fuse,
+                            &options.mask,      &options.read_in_place, &options.send_ahead};
   if (seed % 3 == 0) *switches.at(seed / 3 % switches.size()) = false;
   return options;
 }
@@ -395,7 +421,7 @@ TEST(ModelCode, ThatRecordsCompilesForTheOldestGpuToo) {
       read_study(SPIKEVOTE_TEST_DATA "/language/distal.toml",
                  {.overrides = {"record.by_step=" + kept, "record.by_trial=" + kept}});
   const Module module = module_for(study, small_gpu);
-  for (const Purpose purpose : {Purpose::learn, Purpose::rehearse_learning})
+  for (const Purpose purpose : {Purpose::learn, Purpose::watch_learning})
     EXPECT_THAT(gpu_code(module[purpose].whole_source(), 75), ::testing::HasSubstr("ELF"));
 }
 

@@ -120,7 +120,7 @@ TEST(ModelErrors, CheckNamesAndPlaces) {
       {declaring("shared s:\n    state x = y\n    state y = 0"), "declared above it"},
       {declaring("shared s:\n    constant x = task.reward"), "a constant can't read a variable"},
       {declaring("    where pre.spike"), "decided once"},
-      {declaring("    delay uniform() * 1 ms"), "only parameters can decide"},
+
       {declaring("population p"), "needs its size"},
       {declaring("function f(x) = g(x)\nfunction g(x) = f(x)"), "can't be recursive"},
       {declaring("function f(x) = x * uniform()"), "isn't random"},

@@ -1,4 +1,4 @@
-#include "language/ir/table.hpp"
+#include "language/data/table.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

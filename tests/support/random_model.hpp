@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <deque>
+#include <map>
 #include <random>
 #include <string>
 #include <utility>
@@ -25,7 +26,7 @@ class RandomModel {
     text = "function bump(x, y) = exp(-(x - y)**2 / 2) * x\n";
     text +=
         "shared task:\n  parameter tau = 7 ms\n  parameter hour = 3600 s\n  table numbers = "
-        "\"numbers.csv\"\n";
+        "\"numbers.csv\"\n  events heard = \"heard.csv\"\n";
     declare(groups_.emplace_back(Group{"task"}));
     for (int k = 0, count = 1 + below(3); k < count || (size == Size::large && k < 2); ++k)
       add_population(k);
@@ -38,7 +39,16 @@ class RandomModel {
 
   std::string text;
   std::string integrator;  ///< For the study's key.
-  static constexpr const char* numbers = "x,y,z\n1,-2,NA\n0.5,3,1\n0,1.25,2\n";
+  bool wires_by_constants = false;
+
+  [[nodiscard]] std::map<std::string, std::string> files() const {
+    std::map<std::string, std::string> all = lists_;
+    all["m.model"] = text;
+    all["numbers.csv"] = "x,y,z\n1,-2,NA\n0.5,3,1\n0,1.25,2\n";
+    all["heard.csv"] =
+        "sample,label,cell,time_ms\n1,2,0,0\n0,1,2,1.5\n0,1,0,0.2\n0,1,2,1\n1,2,1,4\n0,1,39,3\n";
+    return all;
+  }
 
  private:
   /// What synapses do. Episodic ones gather an eligibility, which the trial then uses.
@@ -49,6 +59,8 @@ class RandomModel {
     bool is_population = false;
     int from = -1;
     int to = -1;
+    int cells = 1;
+    bool has_names = false;
 
     [[nodiscard]] bool is_synapses() const { return from >= 0; }
   };
@@ -79,8 +91,11 @@ class RandomModel {
     if (declaring_) return one_of(names);
     names.insert(names.end(),
                  {"a", "a", "b", "b", "c", "c", "k", "task.a", "task.b", "task.c", "t / 20 ms",
-                  "(t % 2.5 ms / dt)", "(t // (1.1 * task.tau))", "learning", "trial_number"});
-    if (group.is_population) names.insert(names.end(), {"spike", "spike"});
+                  "(t % 2.5 ms / dt)", "(t // (1.1 * task.tau))", "(shuffled(3) / 3)",
+                  "label(task.heard, trial_number % 2)", "learning", "trial_number"});
+    if (group.is_population)
+      names.insert(names.end(), {"spike", "spike", "task.heard[i % 2, i]",
+                                 "task.heard[trial_number % samples(task.heard), i]"});
     if (group.is_synapses())
       names.insert(names.end(), {"pre.a", "pre.c", "pre.spike", "post.b", "post.c", "post.spike"});
     if (!reducing_) names.insert(names.end(), lets_.begin(), lets_.end());
@@ -157,6 +172,11 @@ class RandomModel {
                           "(task.numbers[floor(9 * X), 0] if p > 9 else X)",
                           one_in(8) ? "(task.numbers[round(X), round(3 * p)] > 0)" : "X",
                           "(poisson(abs(tanh(X))) / 4)",
+                          "(binomial(5, abs(tanh(X))) / 5)",
+                          "(binomial(round(900 * abs(tanh(X))), 0.7) / 400)",
+                          "tan(tanh(X))",
+                          "(sinh(tanh(X)) * cosh(tanh(X)))",
+                          "(log10(1 + abs(X)) + ceil(X) * sign(X))",
                           "tanh(poisson(30 * abs(tanh(X))) / 20)"}),
                   group, depth - 1);
   }
@@ -178,8 +198,17 @@ class RandomModel {
   }
 
   void add_population(int number) {
-    const Group& group = groups_.emplace_back(Group{fmt::format("cells{}", number), true});
-    text += fmt::format("population {}:\n  parameter cells = {}\n", group.name, cells_for(number));
+    Group& group = groups_.emplace_back(Group{fmt::format("cells{}", number), true});
+    group.cells = std::stoi(cells_for(number));
+    group.has_names = one_in(6);
+    text += fmt::format("population {}:\n", group.name);
+    if (group.has_names) {
+      std::string& list = lists_[group.name + ".csv"] = "id\n";
+      for (int cell = 0; cell < group.cells; ++cell) list += name_of(group, cell) + "\n";
+      text += fmt::format("  table names = \"{}.csv\"\n  members names[\"id\"]\n", group.name);
+    } else {
+      text += fmt::format("  parameter cells = {}\n", group.cells);
+    }
     declare(group);
     text += one_in(2) ? "  state spike = 0\n" : "  trial state spike = 0\n";
     text += "  trial state trace = 0\n";
@@ -193,13 +222,61 @@ class RandomModel {
       (one_in(2) ? group.from : group.to) = 2;
     text += fmt::format("synapses {} from {} to {}:\n", group.name, groups_[group.from].name,
                         groups_[group.to].name);
-    if (one_in(2))
-      text += "  where " +
-              one_of({"chance(0.2)", "chance(0.8)", "pre.i != post.i",
-                      "pre.k > 0.4 and chance(0.6)", "pre.i > 500"}) +
+    const bool is_plain = size_ == Size::tiny && !one_in(8);
+    is_plain || one_in(2) ? add_where() : add_rule(group);
+    if (one_in(5) && size_ != Size::tiny) {
+      text += fmt::format("  delay {} ms\n", 0.5 * below(7));
+    } else if (!is_plain && one_in(3)) {
+      text += "  delay " +
+              one_of({"4 ms * uniform()", "1 ms + 9 ms * uniform()", "(pre.i % 3) * 1 ms",
+                      "(1 + (pre.i + post.i) % 4) * 1 ms"}) +
               "\n";
-    if (one_in(4) && size_ != Size::tiny) text += fmt::format("  delay {} ms\n", 0.5 * below(7));
+    }
     declare(group);
+    if (lists_.contains(group.name + ".csv"))
+      text += "  constant listed = edges[\"weight\"]\n  state d = listed\n";
+  }
+
+  void add_where() {
+    if (one_in(2)) return;
+    const std::string where =
+        one_of({"chance(0.2)", "chance(0.8)", "pre.i != post.i", "pre.k > 0.4 and chance(0.6)",
+                "pre.i > 500", "pre.i == post.i", "chance(0.05) and pre.i != post.i"});
+    wires_by_constants |= where.starts_with("pre.k");
+    text += "  where " + where + "\n";
+  }
+
+  static std::string name_of(const Group& population, int cell) {
+    return std::to_string(population.has_names ? 720575940600000000 + 7LL * cell : cell);
+  }
+
+  void add_rule(const Group& group) {
+    const Group& from = groups_[group.from];
+    const Group& to = groups_[group.to];
+    const bool is_narrowed = from.cells > 5 && to.cells > 5 && one_in(3);
+    if (is_narrowed) text += "  where pre.i != post.i\n";
+    if (one_in(5)) {
+      std::string& list = lists_[group.name + ".csv"] = "pre,post,weight\n";
+      for (int left = 1 + below(300); left > 0; --left) {
+        list += name_of(from, below(from.cells)) + ",";
+        list += fmt::format("{},{}\n", name_of(to, below(to.cells)), 0.25 * left);
+      }
+      text += fmt::format("  table edges = \"{}.csv\"\n  connect edges\n", group.name);
+      return;
+    }
+    const auto some_of = [&](int all) {
+      return below(std::min(all - (is_narrowed ? all / 4 : 0), 200) + 1);
+    };
+    const int few = size_ == Size::large ? 2 : 40;
+    text +=
+        "  connect " +
+        one_of({fmt::format("{} inputs", std::min(some_of(from.cells), to.cells > 999 ? few : 200)),
+                fmt::format("{} outputs", std::min(some_of(to.cells), few)),
+                fmt::format("{} pairs", some_of(from.cells * to.cells)),
+                fmt::format("post.i % {} inputs with repeats", few),
+                fmt::format("{} outputs with repeats", few), "150 pairs with repeats", "2 each",
+                "poisson(0.05) each", "poisson(post.i % 2) each", "binomial(3, 0.01) each"}) +
+        "\n";
   }
 
   /// The forms that the compiler has special ways for.
@@ -285,8 +362,9 @@ class RandomModel {
     text += "step 1 ms:\n";
     for (const Group& group : groups_) {
       if (!group.is_synapses() || one_in(4)) continue;
-      text += fmt::format("  {}:\n    a = 0.5 * a + tanh(0.1 * sum(a for {} if pre.spike))\n",
-                          groups_[group.to].name, group.name);
+      text += fmt::format("  {}:\n    a = 0.5 * a + tanh(0.1 * sum({} for {} if pre.spike))\n",
+                          groups_[group.to].name, one_of({"a", "a", "k", "k * pre.c", "0.3"}),
+                          group.name);
     }
     for (const Group& group : groups_) {
       if (group.is_population)
@@ -325,6 +403,7 @@ class RandomModel {
   Size size_;
   std::deque<Group> groups_;
   std::vector<std::string> lets_;
+  std::map<std::string, std::string> lists_;  ///< Of cells and of edges, by their files.
   int populations_ = 0;
   int parts_ = 0;
   bool declaring_ = true;

@@ -24,7 +24,8 @@ std::string typed(const Buffer& buffer, const std::string& start, bool is_const 
 }
 
 std::string start_of(const Writer& writer, const PlacedArray& array) {
-  if (array.home == Home::lane) return array.buffer.name + "_own";
+  if (array.home == Home::lane || writer.plan.futures.contains(array.variable))
+    return array.buffer.name + "_own";
   if (array.home == Home::chip) {
     const int share = array.population == none || writer.plan.team.blocks == 1
                           ? 0
@@ -43,14 +44,14 @@ std::string start_of(const Writer& writer, const PlacedArray& array) {
 void write_wiring(Writer& writer, int group) {
   std::vector<std::string> starts;
   std::map<Wiring, const char*> types;
-  for (int k = 0; k <= static_cast<int>(Wiring::column_pre); ++k) {
+  for (int k = 0; k <= static_cast<int>(Wiring::by_delay); ++k) {
     const auto buffer = writer.layout.wiring(group, static_cast<Wiring>(k));
     starts.push_back(buffer ? typed(*buffer, in_memory(writer, *buffer)) : "nullptr");
     if (buffer) types[static_cast<Wiring>(k)] = type_of(*buffer);
   }
-  writer.code.open("SPIKEVOTE_MATH Sparse<{}, {}, {}> {} const", types.at(Wiring::pre),
+  writer.code.open("SPIKEVOTE_MATH Sparse<{}, {}, {}, {}> {} const", types.at(Wiring::pre),
                    types.at(Wiring::post), writer.plan.shape.lengths[group].parts,
-                   writer.sparse(group));
+                   writer.plan.program.groups[group].has_repeats(), writer.sparse(group));
   writer.code.line("return {{{}}};", fmt::join(starts, ", "));
   writer.code.close();
 }
@@ -69,7 +70,7 @@ void write_arrays(Writer& writer) {
   code.line("const generated::Extent* extents;");
   code.line("int own_block;");
   for (const auto& [name, array] : placement.arrays) {
-    if (is_lane) code.line("Real* {}_own;", name);
+    if (is_lane || writer.plan.futures.contains(array.variable)) code.line("Real* {}_own;", name);
   }
   code.line("StreamOf<{}> stream, frozen_stream;", is_lane ? "Bits" : "Word");
   code.line("");

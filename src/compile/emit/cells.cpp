@@ -37,6 +37,7 @@ class CellLoop {
     const Statement& statement = line.statement;
     if (statement.kind == Kind::mark) return mark(line.events);
     if (statement.kind == Kind::gather) return dense_gather(line);
+    if (statement.kind == Kind::watch) return watch(statement);
     if (statement.kind == Kind::read_ring) return read_ring(statement);
     if (statement.kind != Kind::assign) return write_ring(statement);
     write_assignment(
@@ -54,6 +55,23 @@ class CellLoop {
     for (const int variable : events.prefetched)
       code_.line("if ({}) prefetch({}, {});", has_event, writer_.row(variable, "i"),
                  writer_.layout.row_size(plan_.program, variable));
+  }
+
+  void watch(const Statement& statement) {
+    const int variable = plan_.program.graph[statement.count].id;
+    const std::string value = registers_.name(variable);
+    for (const auto& [watched, pieces] : plan_.watch.values) {
+      for (const auto& [first, end, offset] : watched == variable ? pieces : decltype(pieces)())
+        code_.line("watcher.keep<{}, {}>({}, i, {});", first, end, offset, value);
+    }
+    for (const auto& [watched, are_bits, offset] : plan_.watch.spikes) {
+      if (watched != variable) continue;
+      code_.line(
+          fmt::runtime(are_bits
+                           ? "mark(reinterpret_cast<int*>(watcher.spikes()) + {}, i, {} != 0.0F);"
+                           : "store(watcher.spikes() + {}, i, {});"),
+          offset, value);
+    }
   }
 
   [[nodiscard]] std::string row_of(int ring, const Statement& statement) const {
@@ -79,6 +97,9 @@ class CellLoop {
                                     : values.number(value);
     if (statement.kind == Kind::write_ring)
       return code_.line("{}({}, i, {});", store, row_of(ring, statement), text);
+    if (statement.count != none)
+      return code_.line("for (int row = 0; row < index_of({}); ++row) store({}, i, {});",
+                        values.number(statement.count), writer_.row(ring, "row"), text);
     code_.line("for (Wide row = 0; row + {0} <= {1}; row += {0}) {2}({3} + row, i, {4});",
                writer_.layout.row_size(plan_.program, ring),
                size_in_memory(writer_.layout, writer_.placement.of({ring}).buffer), store,
@@ -123,6 +144,16 @@ void write_shared(Writer& writer, const Loop& loop) {
   const Statements statements = loop.statements();
   for (const Statement& statement : statements) {
     Expressions values(writer);
+    if (statement.kind == Statement::Kind::watch) {
+      const int variable = writer.plan.program.graph[statement.count].id;
+      writer.code.line(
+          "if (watcher.has_row() && seat.leads()) watcher.row()[{}] = {};",
+          std::ranges::find(writer.plan.watch.values, variable, &Watch::Values::variable)
+              ->pieces[0]
+              .offset,
+          writer.scalar(variable));
+      continue;
+    }
     if (statement.kind == Statement::Kind::write_ring) {
       const std::string value = values.number(statement.sets[0].value);
       writer.code.line("if (thread() == 0) {}[index_of({})] = {};",
@@ -150,15 +181,17 @@ void write_list(Writer& writer, const Loop& loop) {
     marks = writer.row(past.id,
                        fmt::format("index_of({})", Expressions(writer).number(past.operands[0])));
   }
-  const std::string arguments =
-      fmt::format("{}, {}, {}", writer.array({loop.events, Resource::Kind::list}), marks,
-                  loop.events % plan.team.warps());
-  if (const auto overflow = writer.placement.overflows.find(loop.events);
-      overflow != writer.placement.overflows.end()) {
-    writer.code.line("list_marked<{}, {}>({}, {}());", words, Placement::near_events, arguments,
+  const std::string arguments = writer.array({loop.events, Resource::Kind::list}) + ", " + marks;
+  const int lister = loop.events % plan.team.warps();
+  const auto overflow = writer.placement.overflows.find(loop.events);
+  if (overflow == writer.placement.overflows.end()) {
+    writer.code.line("list_marked<{}>({}, {});", words, arguments, lister);
+  } else if (plan.schedule.lists[loop.events].takes_the_block) {
+    writer.code.line("list_together<{}, {}>({}, {}());", words, Placement::near_events, arguments,
                      overflow->second);
   } else {
-    writer.code.line("list_marked<{}>({});", words, arguments);
+    writer.code.line("list_marked<{}, {}>({}, {}, {}());", words, Placement::near_events, arguments,
+                     lister, overflow->second);
   }
   if (plan.team.blocks > 1 && loop.lines.empty())
     writer.code.line("marks_in_use_{} ^= {};", loop.events, words_for(plan.stride(loop.group)));

@@ -49,23 +49,26 @@ void write_run_or_repeat(Writer& writer, const Loop& loop) {
   const std::string times = writer.fresh_name();
   const std::string count = Expressions(writer).number(statement.count);
   code.line("const float {} = only({});  // line {}", times, count, writer.line_of(statement));
-  code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
-            language::most::trial_steps, statement.check);
+  const bool is_checked = statement.check != none;
+  if (is_checked)
+    code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
+              language::most::trial_steps, statement.check);
   code.line("SPIKEVOTE_AS_WRITTEN");
   code.open("for (int left = index_of({}); left > 0; --left)", times);
   write_loops(writer, loop.otherwise);
   if (statement.condition != none)
     code.line("if (any({})) break;", Expressions(writer).truth(statement.condition));
-  code.line("if ({} == {}) return fault({}, infinity());", runs ? "steps" : "passes",
-            language::most::trial_steps, statement.check);
+  if (is_checked)
+    code.line("if ({} == {}) return fault({}, infinity());", runs ? "steps" : "passes",
+              language::most::trial_steps, statement.check);
   if (runs) {
     write_meeting(code, loop.scope);
     code.line("step();");
     code.line("++steps;");
-    if (rehearses(writer.plan.purpose))
-      code.line("if (const int row = probed_row(seat.launch, steps); row >= 0) probe(row);");
+    if (!writer.plan.watch.picked().empty()) code.line("if (watcher.has_row()) probe_step();");
+    if (watches(writer.plan.purpose)) code.line("watcher.end_step(seat, steps);");
   } else {
-    code.line("++passes;");
+    if (is_checked) code.line("++passes;");
     write_loops(writer, loop.body);
   }
   code.close();

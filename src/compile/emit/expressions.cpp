@@ -134,7 +134,9 @@ std::string Expressions::draw(const Node& node) {
   const std::pair key(node.id, population);
   const bool is_kept = node.members() == on::cell && writer_.placement.kept_words.contains(key);
   const auto& inputs = node.operands;
-  return fmt::format("draw(stream, {:#x}U, {}, {}, {}, {}{})", static_cast<unsigned>(node.id),
+  const std::string stream =
+      graph_.is(inputs[4], 0) ? "stream" : fmt::format("for_repeat(stream, {})", word(inputs[4]));
+  return fmt::format("draw({}, {:#x}U, {}, {}, {}, {}{})", stream, static_cast<unsigned>(node.id),
                      word(inputs[0]), word(inputs[1]), word(inputs[2]), word(inputs[3]),
                      is_kept ? fmt::format(", &{}[slot]", Writer::kept_words(key)) : "");
 }
@@ -142,13 +144,32 @@ std::string Expressions::draw(const Node& node) {
 Expressions::Text Expressions::chance(const Node& node) {
   const std::pair key(node.id, population);
   const bool is_kept = node.members() == on::cell && writer_.placement.kept_bytes.contains(key);
-  return {fmt::format("chance({}, {}{})", draw(node), number(node.operands[4]),
-                      is_kept ? fmt::format(", {}[slot]", Writer::kept_words(key)) : ""),
-          true};
+  return {
+      fmt::format("chance({}, {}{})", draw(node), number(node.operands[language::first_argument]),
+                  is_kept ? fmt::format(", {}[slot]", Writer::kept_words(key)) : ""),
+      true};
+}
+
+Expressions::Text Expressions::from_table(const Node& node) {
+  const auto [a, b, c] = node.first_three();
+  if (node.op == Op::edge || node.op == Op::edge_row) {
+    const std::string row =
+        edge_row.empty() ? fmt::format("at({}.edge_rows, {})", writer_.sparse(node.id), synapse)
+                         : edge_row;
+    if (node.op == Op::edge_row) return {fmt::format("to_float(word_of({}))", row)};
+    return {fmt::format("at(tables[{0}].values, {1} * tables[{0}].columns + index_of({2}))",
+                        writer_.plan.program.table_of(node), row, number(a))};
+  }
+  if (node.op == Op::busy_step)
+    return {fmt::format("busy_step(tables[{}], {}, steps)", node.id, number(a))};
+  return {fmt::format("{}(tables[{}], {}, {}{})", operation(node.op).name, node.id, number(a),
+                      number(b), c == none ? "" : ", " + number(c))};
 }
 
 Expressions::Text Expressions::read(NodeId id) {
   const Node& node = graph_[id];
+  if (node.is(Operation::reads_table) || node.op == Op::edge || node.op == Op::edge_row)
+    return from_table(node);
   const auto [a, b, c] = node.first_three();
   const auto whole = [&] {
     const int cells = writer_.plan.cells(writer_.plan.program.variables[node.id].group);
@@ -162,12 +183,16 @@ Expressions::Text Expressions::read(NodeId id) {
     case Op::time:         return {"static_cast<float>(steps * dt_ms)"};
     case Op::index:        return {fmt::format("to_float(word_of({}))", node.members() == on::pre ? pre : cell)};
     case Op::element:      return {fmt::format("element({}, {})", whole(), number(a))};
-    case Op::entry:        return {fmt::format("entry(tables[{}], {}, {})", node.id, number(a), number(b))};
+    case Op::has_old_wiring: return {"seat.launch.has_old_wiring", true};
+    case Op::repeat:       return {fmt::format("repeat_of({}, word_of({}))", writer_.sparse(node.id), synapse)};
+    case Op::lagged:       return {fmt::format("{}.at({}, {})", writer_.ring(node), number(a), word(node.operands[3]))};
+    case Op::binomial:     return {fmt::format("binomial({}, {}, {})", draw(node), number(node.operands[language::first_argument]), number(node.operands.back()))};
+    case Op::shuffled:     return {fmt::format("lane_by_lane(shuffled, frozen_stream.low, frozen_stream.high, {}, {}, {})", number(a), number(b), number(c))};
     case Op::total:        return {fmt::format("total<{}>({})", fold_name(node.fold), whole())};
     case Op::uniform:      return {fmt::format("uniform({})", draw(node))};
     case Op::normal:       return {fmt::format("normal({})", draw(node))};
     case Op::chance:       return chance(node);
-    case Op::poisson:      return {fmt::format("poisson({}, {})", draw(node), number(node.operands[4]))};
+    case Op::poisson:      return {fmt::format("poisson({}, {})", draw(node), number(node.operands[language::first_argument]))};
     case Op::frozen:       return {fmt::format("frozen(frozen_stream, {}, {}, {})", number(a), number(b), number(c))};
     default:               return load(id);
   }

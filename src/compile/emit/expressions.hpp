@@ -38,6 +38,7 @@ class Expressions {
   std::string pre = "pre";
   std::string cell = "i";
   std::string synapse;    ///< Empty if the two cells say where it is.
+  std::string edge_row;   ///< Empty if the synapse has been made.
   int population = none;  ///< If this is its loop.
 
  private:
@@ -58,6 +59,7 @@ class Expressions {
   Text read(NodeId id);
   Text load(NodeId id);
   Text chance(const Node& node);
+  Text from_table(const Node& node);
   Text logical(const Node& node);
   Text exact(NodeId root);
   Text propagator(const Node& entry);

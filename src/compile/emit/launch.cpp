@@ -78,11 +78,14 @@ class LaunchWriter {
   void trials() {
     check_states();
     for (const auto& [name, array] : placement_.arrays) copy_backup(array, true);
-    for (const auto& [group, deferral] : plan_.deferrals) {
-      if (program_.groups[group].sparse) continue;
-      const PlacedArray& stamps = placement_.of({group, Resource::Kind::stamps});
-      code_.line("for (Wide k = thread(); k < {}; k += threads) {}()[k] = 0;", stamps.buffer.size,
-                 stamps.buffer.name);
+    for (const auto& [resource, name] : placement_.names) {
+      const bool is_stamps =
+          resource.kind == Resource::Kind::stamps && !program_.groups[resource.index].sparse;
+      if (is_stamps || resource.kind == Resource::Kind::claims)
+        code_.line("for (Wide k = thread(); k < {}; k += threads) {}()[k] = 0;",
+                   placement_.of(resource).buffer.size, name);
+      if (resource.kind == Resource::Kind::variable && plan_.futures.contains(resource.index))
+        find_future(placement_.of(resource));
     }
     code_.line("seat.meet();");
     write_loops(writer_, plan_.schedule.prologue);
@@ -101,17 +104,28 @@ class LaunchWriter {
     }
     code_.line("const bool finished = trial();");
     code_.line("seat.count(steps);");
+    if (watches(plan_.purpose)) code_.line("watcher.hand_over(seat, steps);");
     code_.open("if (finished)");
     for (int k = 0; const language::Result& result : program_.results)
       code_.line("seat.note(trial_index, {}, {}, {});", k++, writer_.scalar(result.value),
                  writer_.scalar(result.counts));
-    if (!plan_.probed.empty() && !discards(plan_.purpose))
-      code_.line("if (launch.picks != nullptr) probe(trial_index);");
+    if (!plan_.probed.empty()) code_.line("if (launch.picks != nullptr) probe_trial();");
     code_.close();
     code_.line("if (!finished) seat.meet();");
     if (discards(plan_.purpose)) undo_trial();
     code_.line("if (!finished) break;");
     code_.close();
+  }
+
+  void find_future(const PlacedArray& array) {
+    const std::string size = size_in_memory(layout_, array.buffer) + " / blocks";
+    std::string start =
+        fmt::format("memory + {} + block() * ({})", offset_in_memory(layout_, array.buffer), size);
+    if (array.chip_room > 0)
+      start = fmt::format("{} <= {} ? shared_memory() + {} : {}", size, array.chip_room,
+                          array.chip_offset, start);
+    code_.line("{}_own = ({}) - block() * {};", array.buffer.name, start,
+               plan_.shape.share(program_.variables[array.variable].group));
   }
 
   /// A test puts back each state that it changes: from the network's memory if it works on a copy,

@@ -16,6 +16,8 @@ void write_members(Writer& writer) {
   code.line("int steps = 0;");
   code.line("int passes = 0;");
   code.line("float trial_number = 0;");
+  if (watches(plan.purpose))
+    code.line("Watcher<{}> watcher{{seat.launch.window}};", plan.watch.spike_width);
   for (const auto& [variable, is_written] : writer.placement.scalars)
     code.line("Real {}{{}};", writer.scalar(variable));
   for (const auto& [key, slots] : writer.placement.kept_words)
@@ -43,13 +45,16 @@ void renew_bytes(Writer& writer) {
   }
 }
 
-void write_probe(Writer& writer) {
+/// `picks` and `line` are the expressions for where the variables' members are, and where they go.
+void write_probe(Writer& writer, const char* name, const std::vector<int>& variables,
+                 const std::string& picks, const std::string& line) {
+  if (variables.empty()) return;
   Code& code = writer.code;
-  code.open("SPIKEVOTE_MATH void probe(int row)");
+  code.open("SPIKEVOTE_MATH void {}()", name);
   code.line("seat.meet();");
-  for (int k = 0; const int variable : writer.plan.probed) {
+  for (int k = 0; const int variable : variables) {
     const bool shared = writer.plan.program.group_of(variable).kind == Group::Kind::shared;
-    code.line("if (block() == 0) pick(seat.launch, row, {}, {});", k++,
+    code.line("if (block() == 0) pick({}, {}, {}, {});", picks, line, k++,
               shared ? writer.scalar(variable) : writer.array(variable));
   }
   code.line("seat.meet();");
@@ -64,7 +69,10 @@ void write_network(Writer& writer) {
   code.line("seat.stop(trial_index, check, code);");
   code.line("return false;");
   code.close();
-  if (!writer.plan.probed.empty()) write_probe(writer);
+  write_probe(writer, "probe_trial", writer.plan.probed, "seat.launch.picks",
+              "seat.launch.probed + trial_index * width_of(seat.launch.picks)");
+  write_probe(writer, "probe_step", writer.plan.watch.picked(), "seat.launch.window.picks",
+              fmt::format("watcher.row() + {}", writer.plan.watch.value_width));
   code.open("{} void step()", writer.placement.inlines_step ? "SPIKEVOTE_MATH" : "SPIKEVOTE_RARE");
   renew_bytes(writer);
   write_loops(writer, writer.plan.schedule.step);

@@ -45,6 +45,11 @@ class SynapseLoop {
         return write_assignment(
             writer_, values_, statement, [&](int variable) { return registers_.name(variable); },
             guard);
+      if (sums_.empty() && statement.kind == Statement::Kind::send)
+        code_.line("terms.target += {};",
+                   writer_.row_offset(
+                       statement.sets[0].variable,
+                       fmt::format("index_of({})", Expressions(values_).number(statement.count))));
       const std::string term = Expressions(values_).term_of(statement);
       code_.line("terms.values[{}] = {};  // line {}", sums_.size(), term,
                  writer_.line_of(statement));
@@ -119,19 +124,13 @@ class SynapseLoop {
   }
 
   void all_sparse() {
-    const std::string count = writer_.fresh_name();
-    code_.line("const int {} = {};", count, writer_.count_of(loop_.group));
-    if (plan_.shape.target.gpu) code_.line("SPIKEVOTE_UNROLL");
-    code_.open(
-        "for (Lanes k = first_lanes() + block() * lanes_stride; k < {}; k += blocks * "
-        "lanes_stride)",
-        count);
+    code_.open("for_each_synapse({}, block(), [&](Lanes k)", writer_.count_of(loop_.group));
     code_.line("const auto pre = at({}.pre, k);", writer_.sparse(loop_.group));
     code_.line("const auto i = at({}.post, k);", writer_.sparse(loop_.group));
     registers_.load(values_);
     if (loop_.replays) catch_up(fmt::format("at({})", writer_.stamp(loop_.group, "k")));
     change();
-    code_.close();
+    code_.close(");");
   }
 
   /// What may be far away is read first: the synapse's variables, and its presynaptic cell's.
@@ -158,32 +157,46 @@ class SynapseLoop {
     code_.line("[&](int pre, int k, auto read) {{ return Loaded<{}>{{{{{}}}}}; }},", places.size(),
                fmt::join(places, ", "));
     code_.open("[&](int pre, int i, int k, Loaded<{}> loaded)", places.size());
-    const auto sums = std::ranges::count(statements_, Statement::Kind::gather, &Statement::kind);
-    code_.line("Loaded<{}> terms{{}};", sums);
+    const auto sums = std::ssize(statements_) -
+                      std::ranges::count(statements_, Statement::Kind::assign, &Statement::kind);
+    code_.line("Terms<{}> terms{{i}};", sums);
     registers_.load(values_, [&](int variable) { return sources.at(variable); });
     if (loop_.replays) catch_up(stamp);
     change();
     code_.line("return terms;");
     code_.close(",");
-    code_.open("[&](int i, Loaded<{}> terms)", sums);
+    code_.open("[&](Terms<{}> terms)", sums);
     for (std::size_t k = 0; k < sums_.size(); ++k)
-      code_.line("{0}[i] = {1}::pair({0}[i], terms.values[{2}]);",
-                 writer_.array(sums_[k]->sets[0].variable), fold_name(sums_[k]->fold), k);
+      code_.line(
+          fmt::runtime(loop_.crew.adds_in_order
+                           ? "{0}[terms.target] = {1}::pair({0}[terms.target], terms.values[{2}]);"
+                           : "add_to({0} + terms.target, terms.values[{2}]);"),
+          writer_.array(sums_[k]->sets[0].variable), fold_name(sums_[k]->fold), k);
     code_.close(");");
   }
 
   void open_visit() {
-    const auto [first, size, depth, packs] = loop_.crew;
-    if (size == Crew::whole_block) {
-      return code_.line("visit_together<{}, {}>({}, {},", loop_.by_column, loop_.sums(),
-                        writer_.sparse(loop_.group), writer_.event_list(loop_.events));
+    const Crew& crew = loop_.crew;
+    const std::string synapses = writer_.sparse(loop_.group);
+    const std::string warps = fmt::format("Crew<{}, {}, {}>", crew.first, crew.size, crew.depth);
+    if (const EventList& events = plan_.schedule.lists[loop_.events]; events.is_ring)
+      return code_.line("visit_arrivals<{}, {}>({}, {}, block(),", warps, crew.adds_in_order,
+                        synapses, writer_.ring(plan_.program.graph[events.condition]));
+    const std::string arguments = fmt::format("{}, {}", synapses, writer_.event_list(loop_.events));
+    if (crew.is_flat) {
+      return code_.line(
+          "visit_flat<{}, {}, {}>({}, block(), {},", crew.depth, Placement::claims,
+          crew.adds_in_order, arguments,
+          crew.adds_in_order ? writer_.array({0, Resource::Kind::claims}) : "nullptr");
     }
-    const std::string crew = fmt::format("Crew<{}, {}, {}>", first, size, depth);
-    const std::string arguments = fmt::format("{}, {}, block()", writer_.sparse(loop_.group),
-                                              writer_.event_list(loop_.events));
+    if (crew.size == Crew::whole_block)
+      return code_.line("visit_together<{}, {}>({},", loop_.by_column, crew.adds_in_order,
+                        arguments);
     if (loop_.by_column)
-      return code_.line("visit_columns<{}>({}, {},", crew, arguments, plan_.share(group_.to));
-    code_.line("visit_rows<{}, {}, {}>({},", crew, loop_.sums(), packs, arguments);
+      return code_.line("visit_columns<{}>({}, block(), {},", warps, arguments,
+                        plan_.share(group_.to));
+    code_.line("visit_rows<{}, {}, {}>({}, block(),", warps, crew.adds_in_order, crew.packs,
+               arguments);
   }
 
   /// Brings a deferred sparse synapse up to date.
@@ -264,40 +277,6 @@ void write_synapses(Writer& writer, const Loop& loop) { SynapseLoop(writer, loop
 void write_gather(Writer& writer, const Loop& loop) {
   loop.first().outgoing ? fold_outgoing(writer, loop.first())
                         : fold_sparse_columns(writer, loop.first());
-}
-
-void write_connect(Writer& writer, const Loop& loop) {
-  Code& code = writer.code;
-  const Plan& plan = writer.plan;
-  const Graph& graph = plan.program.graph;
-  const Group& group = plan.program.groups[loop.group];
-  const NodeId where = loop.first().condition;
-  code.open("if (seat.launch.connects)");
-  code.open("const auto where = [&](int pre, Lanes i)");
-  code.line("return {};", Expressions(writer).truth(where));
-  code.close(";");
-  if (!group.sparse) {
-    const int mask = loop.first().sets[0].variable;
-    code.line("connect_marks({}, {}, {}, {}, where);", writer.array(mask),
-              writer.layout.row_size(plan.program, mask), plan.cells(group.from),
-              plan.cells(group.to));
-    return code.close();
-  }
-  // A row can often be ruled out at once.
-  NodeId first = where;
-  while (graph[first].op == Op::logical_and) first = graph[first].operands[0];
-  code.open("const auto from = [&](int pre)");
-  code.line("return {};",
-            graph[first].members() == on::pre ? Expressions(writer).truth(first) : "true");
-  code.close(";");
-  const Buffer post = writer.layout.wiring(loop.group, Wiring::post).value_or(Buffer());
-  code.line("connect({}, {}, {}, {} * {}, seat.report({}) + {}, from, where);",
-            writer.sparse(loop.group), plan.cells(group.from), plan.cells(group.to),
-            post.type == Buffer::Type::shorts ? 2 : 1, size_in_memory(writer.layout, post),
-            plan.program.groups.size(), loop.group);
-  code.line("cut_rows({}, {}, {}, {});", writer.sparse(loop.group), plan.cells(group.from),
-            plan.shape.team.blocks, plan.shape.share(group.to));
-  code.close();
 }
 
 }  // namespace spikevote::compile

@@ -8,7 +8,8 @@ bool Writer::fits_an_int(int synapses) const {
 
 std::string Writer::row_offset(int variable, std::string_view row) const {
   const int group = plan.program.variables[variable].group;
-  const int size = layout.row_size(plan.program, variable);
+  const int size = plan.futures.contains(variable) ? plan.shape.share(group)
+                                                   : layout.row_size(plan.program, variable);
   const bool is_short = plan.program.groups[group].kind == Group::Kind::synapses
                             ? fits_an_int(group)
                             : 1.0 * size * language::most::delay_steps < 2e9;
@@ -31,6 +32,15 @@ std::string Writer::own_store(const PlacedArray& array, std::string_view value) 
   if (array.home == Home::registers) form = "{}[slot] = {};";
   if (array.home == Home::flags) form = "store({}, slot, {});";
   return fmt::format(fmt::runtime(form), array.buffer.name, value);
+}
+
+std::string Writer::ring(const Node& lagged) const {
+  const auto whole = [&](int operand) {
+    return fmt::format("index_of({})", scalar(plan.program.graph[lagged.operands[operand]].id));
+  };
+  return fmt::format("(Ring<{}, {}>{{{}, {}, {}}})", layout.holds_bits(lagged.id) ? "int" : "float",
+                     layout.row_size(plan.program, lagged.id), array(lagged.id), whole(1),
+                     whole(2));
 }
 
 std::string Writer::count_of(int group) const {

@@ -40,6 +40,8 @@ struct Writer {
   /// The arrays that say where a sparse group's synapses are.
   [[nodiscard]] std::string sparse(int group) const { return group_name(group) + "_synapses()"; }
 
+  /// The numerics::Ring that a lagged node reads.
+  [[nodiscard]] std::string ring(const Node& lagged) const;
   /// The number of a sparse group's synapses.
   [[nodiscard]] std::string count_of(int group) const;
 

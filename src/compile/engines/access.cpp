@@ -43,12 +43,19 @@ void NetworkView::for_each_member(int variable, Action action) {
     return;
   }
   const bool is_dense = own.kind == Group::Kind::synapses;
-  const int rows =
-      is_dense ? layout_.shape.cells[own.from] : setting_.rows_of(layout_.model, variable);
+  const int rows = is_dense ? layout_.shape.cells[own.from] : rows_of(variable);
   const int columns = layout_.shape.cells[is_dense ? own.to : group];
   for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < columns; ++column) action(row, column);
   }
+}
+
+int NetworkView::rows_of(int variable) const {
+  const int group = layout_.model.variables[variable].ring_of;
+  if (group == none) return 1;
+  if (!layout_.model.groups[group].has_own_delays())
+    return setting_.delay_rows(layout_.model, group);
+  return static_cast<int>(counts_[layout_.model.groups.size() + group]);
 }
 
 std::vector<float> NetworkView::read(int variable) {
@@ -112,15 +119,10 @@ Picks::Picks(const Layout& layout, std::span<const language::Probe> probes,
   }
 }
 
-std::size_t Picks::floats_for(const language::Job& job) const {
-  return width() * (job.window.every > 0 ? job.window.rows : job.trials);
-}
+std::size_t Picks::floats_for(const language::Job& job) const { return width() * job.trials; }
 
 void Picks::hand_over(const float* rows, std::span<const Word> counts, language::Job& job) const {
-  const auto [every, first_row, most] = job.window;
-  const std::int64_t filled = every > 0
-                                  ? std::min<std::int64_t>(job.steps / every - first_row, most)
-                                  : job.outcome().finished;
+  const std::int64_t filled = job.outcome().finished;
   for (std::size_t k = 0; k < job.probes.size(); ++k) {
     const auto& [variable, members] = job.probes[k];
     const std::size_t count =

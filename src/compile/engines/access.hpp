@@ -31,6 +31,7 @@ class NetworkView final : public language::Simulation {
     return fetch_(layout_.extent_of(buffer, extents_), will_change);
   }
 
+  [[nodiscard]] int rows_of(int variable) const;
   /// Calls action(row, column) for each member. Only dense synapses and rings have several rows.
   template <class Action>
   void for_each_member(int variable, Action action);
@@ -42,7 +43,8 @@ class NetworkView final : public language::Simulation {
   const Layout& layout_;
   const language::Setting& setting_;
   std::span<const generated::Extent> extents_;
-  std::span<const generated::Word> counts_;  ///< Of the synapses in each sparse group.
+  std::span<const generated::Word>
+      counts_;  ///< Of the synapses in each sparse group, and then of its rings' rows.
   Fetch fetch_;
 };
 

@@ -4,10 +4,13 @@
 
 #include <fmt/format.h>
 
+#include <list>
 #include <utility>
 
 #include "compile/engines/access.hpp"
 #include "compile/engines/strips.hpp"
+#include "compile/engines/window.hpp"
+#include "language/failure.hpp"
 #include "support/error.hpp"
 #include "support/portable.hpp"
 
@@ -47,10 +50,10 @@ class Parcel {
 };
 
 /// A job with no trials only checks the state, which any code can.
-Purpose purpose_of(const Job& job) {
-  if (job.window.every > 0)
-    return job.learning ? Purpose::rehearse_learning : Purpose::rehearse_test;
-  if (job.learning || job.trials == 0) return Purpose::learn;
+Purpose purpose_of(const language::ModelPoint& point, const Job& job) {
+  if (job.watch) return job.learning ? Purpose::watch_learning : Purpose::watch_test;
+  if (job.trials == 0) return usual_purpose(point);
+  if (job.learning) return Purpose::learn;
   return job.discards ? Purpose::test : Purpose::act;
 }
 
@@ -66,14 +69,15 @@ class CompiledSimulations final : public language::Simulations {
         sums_(machine.allocate(2 * results_ * blueprints.size() * sizeof(double))),
         troubles_(machine.allocate(2 * blueprints.size() * sizeof(generated::Trouble))) {
     std::vector<Job> jobs;
-    for (const auto& [point, setting, run] : blueprints) {
+    for (const auto& [point, setting, run, has_old_wiring] : blueprints) {
       if (kinds_.empty() || kinds_.back().point != point)
-        kinds_.push_back(
-            {point, &modules.of(*point), settings_.size(), 0, room_for(point->members)});
-      if (kinds_.back().count++ == 0 || setting != settings_.back())
+        kinds_.push_back({point, &modules.of(*point), settings_.size(), 0, room_for(*point)});
+      if (kinds_.back().count++ == 0 || setting != settings_.back() ||
+          has_old_wiring != old_wiring_.back())
         jobs.push_back({.network = settings_.size(), .setting = setting, .count = 0});
       ++jobs.back().count;
       settings_.push_back(setting);
+      old_wiring_.push_back(has_old_wiring);
     }
     for (bool again = true; again;) {
       allocate(blueprints);
@@ -162,13 +166,13 @@ class CompiledSimulations final : public language::Simulations {
 
   [[nodiscard]] std::span<const Word> counts_of(std::size_t network) const {
     return counts_.empty() ? std::span<const Word>()
-                           : std::span(counts_).subspan(network * groups_, groups_);
+                           : std::span(counts_).subspan(network * 2 * groups_, 2 * groups_);
   }
 
   void allocate(std::span<const language::Blueprint> blueprints) {
     std::size_t floats = 0;
     for (Kind& kind : kinds_) {
-      kind.extents = kind.module->layout().extents(kind.point->settings.front(), kind.room);
+      kind.extents = kind.module->layout().extents(kind.room);
       // A block's arrays start on cache lines, whatever kind came before.
       if (!kind.module->shape.team.is_lane()) floats += 32;
       floats += kind.floats() * kind.count;
@@ -202,32 +206,40 @@ class CompiledSimulations final : public language::Simulations {
   bool take_counts(const Job& job) {
     Kind& kind = kind_of(job.network);
     bool grown = false;
-    if (!job.log.empty()) counts_.resize(size() * groups_);
+    if (!job.log.empty()) counts_.resize(size() * 2 * groups_);
     for (std::size_t k = 0; k < job.log.size(); ++k) {
-      const Word count = counts_[job.network * groups_ + k] = numerics::to_bits(job.log[k]);
-      if (count <= kind.room[k % groups_]) continue;
-      if (count > 2'000'000'000)
-        throw InputError(fmt::format("\"{}\" has over the limit of 2 billion sparse synapses",
-                                     kind.module->model.groups[k % groups_].name));
-      kind.room[k % groups_] = room_for(std::array{static_cast<double>(count)}).front();
+      const Word count = counts_[job.network * 2 * groups_ + k] = numerics::to_bits(job.log[k]);
+      const std::size_t which = k % (2 * groups_);
+      if (count >= static_cast<Word>(numerics::Flaw::too_many))
+        language::refuse_wiring(kind.module->model, static_cast<int>(which), numerics::Flaw{count});
+      if (count <= kind.room[which]) continue;
+      kind.room[which] = which < groups_ ? room_for(count) : count;
       grown = true;
     }
     return grown;
   }
 
-  generated::TableView view_of(const language::Table& table) {
-    std::shared_ptr<std::byte>& copy = tables_[&table];
-    if (!copy && machine_.is_apart()) {
-      copy = machine_.allocate(table.values.size() * sizeof(float));
-      machine_.copy(copy.get(), table.values.data(), table.values.size() * sizeof(float));
+  /// Where the machine can read an array that outlives these networks.
+  template <class T>
+  const T* resident(const std::vector<T>& values) {
+    if (!machine_.is_apart()) return values.data();
+    std::shared_ptr<std::byte>& copy = tables_[&values];
+    if (!copy) {
+      copy = machine_.allocate(values.size() * sizeof(T));
+      machine_.copy(copy.get(), values.data(), values.size() * sizeof(T));
     }
-    return {copy ? reinterpret_cast<const float*>(copy.get()) : table.values.data(), table.rows,
-            table.columns};
+    return reinterpret_cast<const T*>(copy.get());
   }
 
   Shared share(const Kind& kind, const Job& job, Purpose purpose, Parcel& parcel) {
     std::vector<generated::TableView> views;
-    for (const auto& table : job.setting->tables) views.push_back(view_of(*table));
+    for (const auto& table : job.setting->tables)
+      views.push_back({resident(table->values), table->rows, table->columns, table->depth});
+    for (std::size_t k = 0; const auto& index : job.setting->indices) {
+      if (index) views.resize(std::max(views.size(), k + 1));
+      if (index) views[k].index = resident(*index);
+      ++k;
+    }
     auto [values, is_new] = values_.try_emplace({job.setting, purpose});
     if (is_new) values->second = (*kind.module)[purpose].fixed_values(*job.setting);
     const Picks picks(kind.module->layout(), job.probes, kind.room);
@@ -243,12 +255,13 @@ class CompiledSimulations final : public language::Simulations {
     if (making == Making::nothing) return job.logs ? 2 * results_ * job.trials * job.count : 0;
     const bool reports = making == Making::everything &&
                          std::ranges::any_of(kind.module->model.groups, &Group::sparse);
-    return reports ? groups_ * job.count : 0;
+    return reports ? 2 * groups_ * job.count : 0;
   }
 
   Task task_for(const Job& job, Making making) {
     Kind& kind = kind_of(job.network);
-    const Purpose purpose = making == Making::nothing ? purpose_of(job) : Purpose::make;
+    const Purpose purpose =
+        making == Making::nothing ? purpose_of(*kind.point, job) : Purpose::make;
     const void*& binary = kind.binaries.at(static_cast<int>(purpose));
     if (binary == nullptr) binary = modules_.binary(*kind.point, purpose);
     return {&(*kind.module)[purpose],
@@ -263,11 +276,10 @@ class CompiledSimulations final : public language::Simulations {
              .first_number = job.first_number,
              .dt_ms = job.setting->dt_ms(),
              .trials = job.trials,
-             .every = job.window.every,
-             .first_row = job.window.first_row,
-             .rows = job.window.rows,
+
              .checks_state = job.checks_state,
-             .connects = making == Making::everything}};
+             .connects = making == Making::everything,
+             .has_old_wiring = old_wiring_[job.network]}};
   }
 
   /// All that comes back is one array: the number of troubles, and then each job's log and probes.
@@ -302,7 +314,7 @@ class CompiledSimulations final : public language::Simulations {
       one.probed = std::exchange(next, next + shares[k]->picks.floats_for(jobs[k]));
       one.trouble_count = reinterpret_cast<Word*>(output);
     }
-    machine_.run(tasks);
+    run_watching(jobs, tasks);
 
     std::vector<float> results(floats);
     machine_.copy(results.data(), output, floats * sizeof(float));
@@ -315,6 +327,21 @@ class CompiledSimulations final : public language::Simulations {
       shares[k]->picks.hand_over(std::exchange(line, line + shares[k]->picks.floats_for(job)),
                                  counts_of(job.network), job);
     }
+  }
+
+  /// The windows take at most 64 MB together, and 2 MB each.
+  void run_watching(std::span<const Job> jobs, std::span<Task> tasks) {
+    const std::size_t floats = std::min<std::size_t>(
+        8'000'000 / (1 + std::ranges::count_if(jobs, &Job::watched)), 1 << 18);
+    std::list<WindowReader> readers;
+    for (std::size_t k = 0; k < jobs.size(); ++k) {
+      if (!jobs[k].watch) continue;
+      const Kind& kind = kind_of(jobs[k].network);
+      readers.emplace_back(machine_, kind.module->layout(), jobs[k], tasks[k], floats,
+                           counts_of(jobs[k].network), kind.room);
+    }
+    machine_.run(tasks);
+    for (const WindowReader& reader : readers) reader.finish();
   }
 
   void take_troubles(std::span<Job> jobs, std::size_t count) const {
@@ -344,7 +371,8 @@ class CompiledSimulations final : public language::Simulations {
 
   std::vector<Kind> kinds_;
   std::vector<const language::Setting*> settings_;  ///< That each network last ran with.
-  std::vector<Word> counts_;                        ///< Of synapses, by network and sparse group.
+  std::vector<Word> counts_;                        ///< By network: see Launch::log.
+  std::vector<bool> old_wiring_;
   std::map<std::pair<const language::Setting*, Purpose>, std::vector<float>> values_;
   std::optional<NetworkView> view_;
 
@@ -353,7 +381,7 @@ class CompiledSimulations final : public language::Simulations {
   std::shared_ptr<std::byte> troubles_;
   std::shared_ptr<std::byte> memory_;
   std::shared_ptr<std::byte> residents_;
-  std::map<const language::Table*, std::shared_ptr<std::byte>> tables_;
+  std::map<const void*, std::shared_ptr<std::byte>> tables_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ class CompiledEngine : public language::ModelEngine {
                                        std::string_view pass) const override {
     const Module& module = modules->of(point);
     return to_text(*make_plan(module.model, module.shape, Purpose::learn,
-                              module[Purpose::learn].plan->probed, pass));
+                              module[Purpose::learn].plan->probed, {}, pass));
   }
 
  protected:

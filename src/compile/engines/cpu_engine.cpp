@@ -25,13 +25,18 @@ class Piece {
     launch_.count = count;
     launch_.steps = 0;
     const std::size_t logged = plan.purpose == Purpose::make
-                                   ? plan.program.groups.size()
+                                   ? 2 * plan.program.groups.size()
                                    : 2 * plan.program.results.size() * launch_.trials;
     if (launch_.log != nullptr) launch_.log += rank * logged;
     launch_.troubles = troubles_.data();
     launch_.trouble_count = &trouble_count_;
     launch_.meetings = &meetings_;
     launch_.relax = [] { std::this_thread::yield(); };
+    launch_.window.task = &task;
+    launch_.window.deliver = [](void* own, generated::Delivery delivery) {
+      const Task& watched = *static_cast<Task*>(own);
+      watched.deliver(watched.launch.window.start, delivery);
+    };
   }
 
   void call(int block) {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "compile/engines/compiled_engine.hpp"
+#include "compile/engines/courier.hpp"
 #include "compile/engines/engines.hpp"
 #include "compile/jit/nvrtc.hpp"
 #include "compile/jit/runtime.hpp"
@@ -48,6 +49,7 @@ class Gpu final : public Machine {
 
   /// Tasks with the same code share a kernel, and the kernels run side by side.
   void run(std::span<Task> tasks) const override {
+    const Courier courier(tasks);
     std::map<const gpu::Kernel*, std::vector<Task*>> by_kernel;
     std::size_t counters = 0;
     for (Task& task : tasks) {
@@ -76,7 +78,13 @@ class Gpu final : public Machine {
       }
     }
     gpu::copy_bytes(memory.get(), launches.data(), bytes);
-    gpu::start(works);
+    try {
+      gpu::start(works);
+    } catch (const std::exception&) {
+      gpu::copy_bytes(nullptr, nullptr,
+                      0);  // Those that did start need the courier until they end.
+      throw;
+    }
     gpu::copy_bytes(launches.data(), memory.get(), bytes);
     for (auto launch = launches.begin(); const auto& [kernel, own] : by_kernel) {
       for (Task* task : own) task->launch.steps = (launch++)->steps;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "compile/engines/module.hpp"
 
 namespace spikevote::compile {
@@ -9,6 +10,10 @@ struct Task {
   const Routine* routine;
   const void* binary;
   generated::Launch launch;
+  /// For a watched trial: the size of its window, and who gets the window's contents on the host.
+  /// That may be called on any thread, and must not throw.
+  std::size_t window_floats = 0;
+  std::function<void(const float* window, generated::Delivery)> deliver;
 };
 
 /// All that differs between a CPU and a GPU, once code is compiled.

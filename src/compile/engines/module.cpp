@@ -8,6 +8,7 @@
 
 #include "compile/emit/writer.hpp"
 #include "compile/jit/runtime.hpp"
+#include "support/files.hpp"
 
 namespace spikevote::compile {
 namespace {
@@ -20,9 +21,15 @@ std::vector<int> variables_of(const std::vector<language::Probe>& probes) {
 
 /// All that a module depends on, besides its shape.
 std::string model_key(const language::ModelPoint& point) {
-  return fmt::format("{}{} {} {} {} {} {} ", point.program->digest, point.program->variant,
-                     variables_of(point.trial_probes), variables_of(point.step_probes),
-                     point.is_driven, point.runs_apart(), point.recording.steps_are_learning);
+  std::string key = fmt::format(
+      "{}{} {} {} {} {} {} {} ", point.program->digest, point.program->variant,
+      variables_of(point.trial_probes), variables_of(point.test_probes), point.watched.spikes,
+      point.is_driven, point.runs_apart(), point.recording.steps_are_learning);
+  for (const auto& [variable, members] : point.watched.values)
+    key += fmt::format("{} {} ", variable,
+                       digest({reinterpret_cast<const char*>(members.data()),
+                               members.size() * sizeof(members[0])}));
+  return key;
 }
 
 }  // namespace
@@ -50,16 +57,16 @@ Module::Module(const language::ModelPoint& point, Shape own_shape)
   std::vector<const Plan*> plans;
   const auto add = [&](Purpose purpose, const std::vector<language::Probe>& probes = {}) {
     auto& plan = routines_.at(static_cast<int>(purpose)).plan;
-    plan = make_plan(model, shape, purpose, variables_of(probes));
+    plan = make_plan(model, shape, purpose, variables_of(probes),
+                     watches(purpose) ? Watch(model, shape, point.watched) : Watch());
     plans.push_back(plan.get());
   };
   add(Purpose::make);
   add(Purpose::learn, point.trial_probes);
-  add(point.is_driven ? Purpose::act : Purpose::test);
-  if (!point.step_probes.empty())
-    add(point.recording.steps_are_learning ? Purpose::rehearse_learning : Purpose::rehearse_test,
-        point.step_probes);
-
+  add(point.is_driven ? Purpose::act : Purpose::test, point.test_probes);
+  if (!point.watched.empty())
+    point.recording.steps_are_learning ? add(Purpose::watch_learning, point.trial_probes)
+                                       : add(Purpose::watch_test, point.test_probes);
   layout_ = std::make_unique<Layout>(model, shape, plans);
   for (auto& [plan, placement, source] : routines_) {
     if (!plan) continue;
@@ -69,15 +76,22 @@ Module::Module(const language::ModelPoint& point, Shape own_shape)
 }
 
 std::size_t Module::bytes(const language::ModelPoint& point) const {
-  return sizeof(float) *
-         layout_->extents(point.settings.front(), room_for(point.members)).back().offset;
+  return sizeof(float) * layout_->extents(room_for(point)).back().offset;
 }
 
-std::vector<std::size_t> room_for(std::span<const double> members) {
+std::size_t room_for(double synapses) {
+  return static_cast<std::size_t>(1.06 * synapses + 6 * std::sqrt(synapses) + 32);
+}
+
+std::vector<std::size_t> room_for(const language::ModelPoint& point) {
   std::vector<std::size_t> room;
-  for (const double count : members)
-    room.push_back(static_cast<std::size_t>(1.06 * count + 6 * std::sqrt(count) + 32));
+  for (const double count : point.members) room.push_back(room_for(count));
+  room.insert(room.end(), point.delay_rows.begin(), point.delay_rows.end());
   return room;
+}
+
+Purpose usual_purpose(const language::ModelPoint& point) {
+  return point.recording.has_every_trial ? Purpose::watch_learning : Purpose::learn;
 }
 
 const void* Modules::binary(const language::ModelPoint& point, Purpose purpose) const {
@@ -87,7 +101,7 @@ const void* Modules::binary(const language::ModelPoint& point, Purpose purpose) 
         return phase.test_trials > 0;
       });
   std::unique_lock lock(mutex_);
-  for (const Purpose other : {purpose, Purpose::learn, tests ? Purpose::test : purpose}) {
+  for (const Purpose other : {purpose, usual_purpose(point), tests ? Purpose::test : purpose}) {
     auto& future = own.binaries.at(static_cast<int>(other));
     if (!future.valid())
       future = std::async(std::launch::async, compile_, std::cref(own.module[other]));
@@ -99,7 +113,7 @@ const void* Modules::binary(const language::ModelPoint& point, Purpose purpose) 
 
 void Modules::prepare(const language::ModelPoint& point) const {
   binary(point, Purpose::make);
-  binary(point, Purpose::learn);
+  binary(point, usual_purpose(point));
   if (!point.is_driven && point.outlines.front().test_trials > 0) binary(point, Purpose::test);
 }
 

@@ -46,8 +46,13 @@ class Module {
   std::array<Routine, purposes> routines_;
 };
 
-/// Room for the synapses of each group, with some to spare.
-std::vector<std::size_t> room_for(std::span<const double> members);
+/// Room for so many synapses, with some to spare.
+std::size_t room_for(double synapses);
+/// What Layout::extents() takes.
+std::vector<std::size_t> room_for(const language::ModelPoint& point);
+
+/// The purpose of a point's learning trials, but for any few that are watched.
+Purpose usual_purpose(const language::ModelPoint& point);
 
 /// Modules by their shapes, each with its binaries, which are compiled side by side when first
 /// needed. A binary is whatever the engine can call.

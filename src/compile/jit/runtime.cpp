@@ -22,10 +22,13 @@ std::string runtime_source(const Target& target, const Team& team) {
                     poisson,
                     exact,
                     propagator,
+                    wiring,
+                    indices,
                     members,
                     is_lane && !target.gpu ? simd_seat : seat,
                     sparse};
-  if (!is_lane) files.insert(files.end(), {target.gpu ? gpu_events : cpu_events, tiles});
+  if (!is_lane)
+    files.insert(files.end(), {target.gpu ? gpu_events : cpu_events, tiles, connect, watch});
 
   std::string all = fmt::format(
       "#define SPIKEVOTE_THREADS {}\n#define SPIKEVOTE_BLOCKS {}\n#define SPIKEVOTE_ONE_LANE "

@@ -6,13 +6,6 @@
 namespace spikevote::compile {
 namespace {
 
-std::vector<NodeId> conjuncts(const Graph& graph, NodeId condition) {
-  const auto is_atom = [&](NodeId id) { return graph[id].op != Op::logical_and; };
-  std::vector<NodeId> parts = graph.schedule({condition}, is_atom);
-  std::erase_if(parts, std::not_fn(is_atom));
-  return parts;
-}
-
 bool stays_finite(const Program& program, NodeId root) {
   const Graph& graph = program.graph;
   const auto is_sound = [&](NodeId id) {
@@ -23,7 +16,7 @@ bool stays_finite(const Program& program, NodeId root) {
   return std::ranges::all_of(graph.schedule({root}, is_sound), [&](NodeId id) {
     const Node& node = graph[id];
     if (node.op == Op::literal) return std::isfinite(node.value);
-    if (node.op == Op::load || node.op == Op::past)
+    if (node.op == Op::load || node.op == Op::past || node.op == Op::lagged)
       return program.variables[node.id].kind != Variable::Kind::temporary;
     return is_sound(id) || std::ranges::count(harmless, node.op) > 0;
   });
@@ -63,7 +56,7 @@ Gate gate_of(Plan& plan, const Statement& statement, Reach side) {
   Graph& graph = plan.program.graph;
   if (!plan.options.follow_events) return {none, statement.condition};
   Gate gate;
-  for (const NodeId part : conjuncts(graph, statement.condition)) {
+  for (const NodeId part : graph.conjuncts(statement.condition)) {
     NodeId& all = graph[part].members() == side ? gate.cell_condition : gate.rest;
     all = graph.both(all, part);
   }
@@ -80,6 +73,28 @@ Gate gate_of(Plan& plan, const Statement& statement, Reach side) {
   }
   gate.cell_condition = as_own_cell(graph, gate.cell_condition);
   return gate;
+}
+
+/// A spike that each synapse sees after its own delay.
+Gate arrival_gate(Plan& plan, const Statement& statement) {
+  Graph& graph = plan.program.graph;
+  for (const NodeId id : graph.schedule(statement.roots())) {
+    if (!plan.options.follow_events || graph[id].op != Op::lagged ||
+        !plan.shape.binary.contains(graph[id].id))
+      continue;
+    Gate gate{id};
+    for (const NodeId part : graph.conjuncts(statement.condition)) {
+      if (part == id || part == graph.truth_of(id)) {
+        gate.kind = Gate::Kind::condition;
+      } else {
+        gate.rest = graph.both(gate.rest, part);
+      }
+    }
+    if (gate.kind == Gate::Kind::open && plan.options.skip && needs(plan, statement, id))
+      gate.kind = Gate::Kind::event;
+    if (gate.kind != Gate::Kind::open) return gate;
+  }
+  return {none, statement.condition};
 }
 
 }  // namespace
@@ -131,6 +146,13 @@ NodeId with_zeros(Program& program, NodeId root, const std::function<bool(NodeId
 Gate best_gate(Plan& plan, const Statement& statement) {
   const Gate none_at_all{none, statement.condition};
   if (statement.outgoing) return none_at_all;
+  // Rows would bring such a sum its terms in the wrong order.
+  if (plan.program.groups[statement.group].has_own_delays() &&
+      statement.kind != Statement::Kind::send) {
+    const Gate arrival = arrival_gate(plan, statement);
+    if (arrival.kind != Gate::Kind::open || statement.kind == Statement::Kind::gather)
+      return arrival;
+  }
   Gate gate = gate_of(plan, statement, on::pre);
   if (statement.kind != Statement::Kind::assign) return gate;
   if (const Gate column = gate_of(plan, statement, on::cell); column.kind > gate.kind) {

@@ -23,8 +23,9 @@ struct Gate {
   /// By how much it is likely to rule out: any factor that can be 0, a spike, or an `if`.
   enum class Kind : std::uint8_t { open, factor, event, condition };
 
-  NodeId cell_condition = none;  ///< As the cell's own population would have it.
-  NodeId rest = none;            ///< What is left of the statement's condition.
+  NodeId cell_condition =
+      none;            ///< As the cell's own population would have it, or else a lagged spike.
+  NodeId rest = none;  ///< What is left of the statement's condition.
   Kind kind = Kind::open;
   bool by_column = false;  ///< Whether the cell is the postsynaptic one.
 };

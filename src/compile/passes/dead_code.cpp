@@ -25,6 +25,7 @@ void drop_dead_code(Plan& plan) {
   Program& program = plan.program;
   std::multimap<int, int> needs;
   std::vector<int> pending = plan.probed;
+  std::ranges::copy(plan.watch.variables(), std::back_inserter(pending));
   for (const Statements* section : program.sections()) {
     for_each_statement(*section, [&](const Statement& statement) {
       for (const int read : variables_read(program.graph, statement)) {

@@ -19,7 +19,8 @@ bool is_cheap(const Graph& graph, NodeId where) {
 
 void mask_group(Program& model, int group) {
   model.groups[group].sparse = false;
-  const int mask = model.add_variable({Variable::Kind::constant, group, mask_name});
+  const int mask =
+      model.add_variable({Variable::Kind::constant, group, "which exist", Variable::Role::mask});
   NodeId exists = model.load(mask);
   for (Statements* section : model.sections()) {
     for_each_statement(*section, [&](Statement& statement) {
@@ -27,7 +28,8 @@ void mask_group(Program& model, int group) {
       if (statement.kind == Statement::Kind::connect) {
         statement.sets = {{mask}};
         if (is_cheap(model.graph, statement.condition)) exists = statement.condition;
-      } else if (statement.kind == Statement::Kind::gather && statement.outgoing) {
+      } else if (statement.kind == Statement::Kind::gather && statement.outgoing &&
+                 statement.fold == Fold::sum) {
         statement.mask = mask;  // The order of its sum goes by rank among those that exist.
       } else if (statement.kind == Statement::Kind::gather) {
         statement.condition = model.graph.both(statement.condition, exists);

@@ -13,7 +13,8 @@ class Collector {
     // whole team.
     const bool is_spread = loop.kind == Loop::Kind::synapses
                                ? loop.events == none || !is_sparse()
-                               : loop.kind == Loop::Kind::gather && loop.first().outgoing;
+                               : loop.kind == Loop::Kind::connect ||
+                                     (loop.kind == Loop::Kind::gather && loop.first().outgoing);
     synapse_ = is_spread ? team_ : Scope::block;
     cell_ = loop.kind == Loop::Kind::cells ? Scope::thread : synapse_;
     if (loop.kind == Loop::Kind::list) cell_ = team_;
@@ -24,6 +25,8 @@ class Collector {
     if (loop_.kind == Loop::Kind::list) {
       if (loop_.lines.empty()) all_[{loop_.events, marks}].read = team_;
       all_[{loop_.events, list}].write = Scope::block;
+    } else if (loop_.events != none && plan_.schedule.lists[loop_.events].is_ring) {
+      add({.condition = plan_.schedule.lists[loop_.events].condition});
     } else if (loop_.events != none) {
       all_[{loop_.events, list}].read = Scope::block;
     }
@@ -66,7 +69,8 @@ class Collector {
     for (const NodeId id : graph.schedule(statement.roots())) {
       const Node& node = graph[id];
       if (node.is(Operation::reads_variable))
-        read(node.id, node.op == Op::element || node.op == Op::total || node.members() == on::pre);
+        read(node.id, node.op == Op::element || node.op == Op::total || node.op == Op::lagged ||
+                          node.members() == on::pre);
     }
     read(statement.ring);
     read(statement.mask);

@@ -14,6 +14,7 @@ struct Resource {
     list,
     stamps,  ///< How far a group's dense tiles, or its sparse synapses, have been replayed.
     wiring,  ///< Of a sparse group.
+    claims,  ///< The table by which a flat loop orders its sums.
   };
 
   auto operator<=>(const Resource&) const = default;

@@ -87,6 +87,13 @@ class BarrierPlacer {
     // Marks can be set again once they are listed. A block meets before it uses the list, and a
     // team of several blocks takes turns between two sets of marks.
     if (loop.kind == Loop::Kind::list) accesses.erase({loop.events, Resource::Kind::marks});
+    // The ring of a group with its own delays has a row to spare, so a step writes none that it
+    // lists.
+    if (loop.kind == Loop::Kind::list && !loop.lines.empty()) {
+      const int ring = plan_.program.graph[loop.first().condition].id;
+      if (plan_.program.groups[plan_.program.variables[ring].ring_of].has_own_delays())
+        accesses.erase({ring});
+    }
     std::erase_if(accesses, [&](const auto& item) { return is_private(item.first); });
     pending_.in_block.add(accesses);
     if (plan_.team.blocks > 1) pending_.in_team.add(accesses);
@@ -102,6 +109,9 @@ class BarrierPlacer {
   void place_in_branch(Loop& branch) {
     const Pending before = pending_;
     branch.body = with_barriers(branch.body);
+    // Then the networks that don't take it need no barrier for its sake.
+    if (branch.first().is_rare)
+      meet(plan_.team.blocks > 1 ? Scope::team : Scope::block, branch.body);
     const Pending taken = std::exchange(pending_, before);
     branch.otherwise = with_barriers(branch.otherwise);
     pending_.add(taken);

@@ -28,14 +28,14 @@ Layout::Layout(const Program& held, const Shape& own_shape, std::span<const Plan
   arrange_sparse_groups(plans);
   for (int variable = 0; variable < std::ssize(model.variables); ++variable) {
     const Variable& own = model.variables[variable];
-    if (own.name == mask_name) masks_[own.group] = variable;
-    const bool is_binary =
-        own.name == mask_name || (own.ring_of != none && shape.binary.contains(variable));
+    if (own.role == Variable::Role::mask) masks_[own.group] = variable;
+    const bool is_binary = own.role == Variable::Role::mask ||
+                           (own.ring_of != none && shape.binary.contains(variable));
     if (is_binary && !shape.team.is_lane()) bits_.insert(variable);
     if (own.kind <= Variable::Kind::trial_state) place(buffer_of(model, variable));
   }
   for (int group = 0; group < std::ssize(model.groups); ++group) {
-    for (int part = 0; model.groups[group].sparse && part <= static_cast<int>(Wiring::column_pre);
+    for (int part = 0; model.groups[group].sparse && part <= static_cast<int>(Wiring::by_delay);
          ++part) {
       if (const auto buffer = wiring(group, static_cast<Wiring>(part))) place(*buffer);
     }
@@ -50,6 +50,8 @@ void Layout::arrange_sparse_groups(std::span<const Plan* const> plans) {
       for_each_loop(*section, [&](const Loop& loop) {
         if (loop.by_column || (loop.kind == Loop::Kind::gather && !loop.first().outgoing))
           with_columns_.insert(loop.group);
+        if (loop.events != none && plan->schedule.lists[loop.events].is_ring)
+          with_arrivals_.insert(loop.group);
         if (loop.by_column && section == &plan->schedule.step) plastic.try_emplace(loop.group);
       });
     }
@@ -94,7 +96,7 @@ Buffer Layout::buffer_of(const Program& program, int variable) const {
   if (field_of(variable) != none) return records(group);
   if (own.sparse) return {buffer.name, 1, none, group};
   if (holds_bits(variable)) buffer.type = Buffer::Type::ints;
-  if (program.variables[variable].ring_of != none) buffer.ring = variable;
+  buffer.ring = program.variables[variable].ring_of;
   if (own.kind != Group::Kind::synapses) return buffer;
   const int rows = shape.cells[own.from];
   // A block replays four rows at a time.
@@ -104,8 +106,15 @@ Buffer Layout::buffer_of(const Program& program, int variable) const {
 }
 
 std::optional<Buffer> Layout::wiring(int group, Wiring part) const {
-  if (part >= Wiring::column_starts && !with_columns_.contains(group)) return std::nullopt;
   const Group& own = model.groups[group];
+  if (part >= Wiring::column_starts && part <= Wiring::column_pre && !with_columns_.contains(group))
+    return std::nullopt;
+  if (part == Wiring::edge_rows ? own.table == none
+                                : part > Wiring::edge_rows && !with_arrivals_.contains(group))
+    return std::nullopt;
+  const auto indices = [&](const std::string& name) {
+    return Buffer{name, 1, none, group, Buffer::Type::ints};
+  };
   const auto named = [&](const char* name) { return identifier(own.name, group) + "_" + name; };
   const auto starts = [&](const char* name, int population, std::size_t each = 1) {
     return Buffer{named(name), padded(shape.cells[population] * each + 2), none, none,
@@ -124,7 +133,10 @@ std::optional<Buffer> Layout::wiring(int group, Wiring part) const {
     case Wiring::pre:           return cells("pre", own.from);
     case Wiring::post:          return cells("post", own.to);
     case Wiring::column_starts: return starts("column_starts", own.to);
-    case Wiring::by_column:     return Buffer{named("by_column"), 1, none, group, Buffer::Type::ints};
+    case Wiring::by_column:     return indices(named("by_column"));
+    case Wiring::edge_rows:     return indices(named("edge_rows"));
+    case Wiring::by_delay:      return indices(named("by_delay"));
+    case Wiring::delay_starts:  return Buffer{named("delay_starts"), std::size_t{1} * shape.cells[own.from] * shape.team.blocks, group, none, Buffer::Type::ints};
     default:                    return cells("column_pre", own.from);
   }
   // clang-format on
@@ -139,12 +151,11 @@ void Layout::place(const Buffer& buffer) {
   }
 }
 
-std::vector<generated::Extent> Layout::extents(const language::Setting& setting,
-                                               std::span<const std::size_t> room) const {
+std::vector<generated::Extent> Layout::extents(std::span<const std::size_t> room) const {
   std::vector<generated::Extent> all;
   std::size_t end = padded(fixed_size_);
   for (const Buffer& buffer : growing_) {
-    const std::size_t rows = buffer.ring != none ? setting.rows_of(model, buffer.ring)
+    const std::size_t rows = buffer.ring != none ? room[model.groups.size() + buffer.ring]
                                                  : round_up<std::size_t>(room[buffer.sparse], 128);
     const std::size_t size =
         padded(buffer.size * rows / (buffer.type == Buffer::Type::shorts ? 2 : 1));

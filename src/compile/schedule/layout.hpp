@@ -13,7 +13,7 @@ struct Buffer {
 
   std::string name;
   std::size_t size = 0;  ///< In floats. If it grows, the items of one row or one synapse.
-  int ring = none;       ///< It grows with the rows of this variable.
+  int ring = none;       ///< It grows with the rows of this group's rings.
   int sparse = none;     ///< It grows with the synapses of this group.
   Type type = Type::floats;
 };
@@ -26,7 +26,10 @@ enum class Wiring : std::uint8_t {
   post,
   column_starts,
   by_column,
-  column_pre
+  column_pre,
+  edge_rows,
+  delay_starts,
+  by_delay
 };
 
 /// Where things lie in a network's memory, in floats. Arrays of a known size come first. All the
@@ -68,9 +71,9 @@ class Layout {
 
   [[nodiscard]] std::size_t growing_buffers() const { return growing_.size(); }
 
-  /// With `room` for so many synapses in each group. A last extent marks the end of the memory.
-  [[nodiscard]] std::vector<generated::Extent> extents(const language::Setting& setting,
-                                                       std::span<const std::size_t> room) const;
+  /// With `room` for so many synapses in each group, and then for so many rows in each group's
+  /// rings. A last extent marks the end of the memory.
+  [[nodiscard]] std::vector<generated::Extent> extents(std::span<const std::size_t> room) const;
 
   [[nodiscard]] generated::Extent extent_of(const Buffer& buffer,
                                             std::span<const generated::Extent> extents) const;
@@ -91,6 +94,7 @@ class Layout {
   std::vector<int> masks_;
   std::set<int> bits_;
   std::set<int> with_columns_;
+  std::set<int> with_arrivals_;
   std::map<std::string, std::size_t> places_;
   std::vector<Buffer> growing_;
   std::size_t fixed_size_ = 0;

@@ -13,11 +13,14 @@ namespace spikevote::compile {
 /// has the same cells in every loop over a population, and its own copy of each shared value.
 enum class Scope : std::uint8_t { nobody, thread, block, team };
 
-/// The cells of a population at which a condition holds.
+/// The cells of a population at which a condition holds. If that is a lagged spike, its ring serves
+/// as the list.
 struct EventList {
   int population;
   NodeId condition;
   std::set<int> prefetched;  ///< Variables of dense synapses, whose rows those cells will need.
+  bool is_ring = false;
+  bool takes_the_block = false;  ///< All its threads make it, and not one warp.
 };
 
 /// The warps that run a loop over sparse events. See kernels/model/gpu_events.hpp.
@@ -28,6 +31,8 @@ struct Crew {
   int size = 1;
   int depth = 1;
   bool packs = false;
+  bool is_flat = false;       ///< The whole block takes all the events as one range.
+  bool adds_in_order = true;  ///< Equal terms give the same sum in any order.
 };
 
 /// One loop over members, or one construct of control.
@@ -39,8 +44,8 @@ struct Loop {
     synapses,  ///< Statements for all of a group, or for the rows or columns of a list.
     gather,    ///< A reduction over each cell's outgoing synapses, or over all its sparse ones.
     catch_up,  ///< Replays what was deferred: all of it, or a list's dense rows.
-    connect,
-    control,  ///< A branch, stop, run or repeat, whose statements are in `body` and `otherwise`.
+    connect,   ///< Makes a sparse group, or indexes its delays.
+    control,   ///< A branch, stop, run or repeat, whose statements are in `body` and `otherwise`.
     barrier,
   };
 
@@ -58,8 +63,10 @@ struct Loop {
   }
 
   [[nodiscard]] bool sums() const {
-    return std::ranges::any_of(
-        lines, [](const Line& line) { return line.statement.kind == Statement::Kind::gather; });
+    return std::ranges::any_of(lines, [](const Line& line) {
+      return line.statement.kind == Statement::Kind::gather ||
+             line.statement.kind == Statement::Kind::send;
+    });
   }
 
   Kind kind;

@@ -50,8 +50,9 @@ class LoopFormer {
       return sequence_.add({Loop::Kind::shared, none, {{statement}}});
     if (group.kind == Group::Kind::population)
       return sequence_.add({Loop::Kind::cells, statement.group, {{statement}}});
-    if (statement.kind == Kind::assign) return add_change(statement);
-    sequence_.add({statement.kind == Kind::connect ? Loop::Kind::connect : Loop::Kind::catch_up,
+    if (statement.kind == Kind::assign || statement.kind == Kind::send)
+      return add_change(statement);
+    sequence_.add({statement.kind == Kind::catch_up ? Loop::Kind::catch_up : Loop::Kind::connect,
                    statement.group,
                    {{statement}}});
   }
@@ -96,15 +97,17 @@ class LoopFormer {
     if (!plan_.shape.target.gpu || plan_.team.roomy || plan_.stride(gather.group) < 128) return;
     for (const int variable : variables_read(graph_, gather)) {
       const Variable& own = plan_.program.variables[variable];
-      if (own.group == gather.group && own.name != mask_name && !plan_.is_common(variable))
+      if (own.group == gather.group && own.role != Variable::Role::mask &&
+          !plan_.is_common(variable))
         list.prefetched.insert(variable);
     }
   }
 
   void add_change(Statement statement) {
     const Group& group = plan_.program.groups[statement.group];
-    const Gate gate = sequence_.ends_with_sweep(statement.group) ? Gate{none, statement.condition}
-                                                                 : best_gate(plan_, statement);
+    const Gate gate = statement.kind == Kind::assign && sequence_.ends_with_sweep(statement.group)
+                          ? Gate{none, statement.condition}
+                          : best_gate(plan_, statement);
     statement.condition = gate.rest;
     const int events = list_of(gate.by_column ? group.to : group.from, gate.cell_condition);
     const bool replays = catch_up(statement.group, events);
@@ -119,7 +122,9 @@ class LoopFormer {
     const auto [known, is_new] = known_.lists.try_emplace({population, condition}, lists.size());
     const int list = known->second;
     if (!is_new) return list;
-    lists.push_back({population, condition});
+    if (lists.emplace_back(EventList{population, condition, {}, graph_[condition].op == Op::lagged})
+            .is_ring)
+      return list;
     const Statement mark{.kind = Kind::mark, .group = population, .condition = condition};
     // A row of a ring of spikes already is their marks.
     const bool is_marked =

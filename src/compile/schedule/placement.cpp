@@ -46,7 +46,15 @@ class Placer {
       for (const auto& [resource, access] : accesses_of(plan_, *section))
         note(resource, access, section == &plan_.schedule.step);
     }
-    for (const int variable : plan_.probed) note({variable}, {.read = Scope::team}, false);
+    for (const std::vector<int>& picked : {plan_.probed, plan_.watch.picked()}) {
+      for (const int variable : picked) note({variable}, {.read = Scope::team}, false);
+    }
+    for (const Loops* section : plan_.schedule.sections()) {
+      for_each_loop(*section, [&](const Loop& loop) {
+        if (loop.crew.is_flat && loop.crew.adds_in_order)
+          note({0, Resource::Kind::claims}, {.write = Scope::block}, true);
+      });
+    }
     for (const language::Result& result : plan_.program.results) {
       for (const int variable : {result.value, result.counts}) out_.scalars.try_emplace(variable);
     }
@@ -108,6 +116,11 @@ class Placer {
       const Deferral::Tile& tile = plan_.deferrals.at(index).tile;
       return ints(index, index, "_stamps", static_cast<std::size_t>(tile.down) * tile.across);
     }
+    if (resource.kind == Resource::Kind::claims) {
+      PlacedArray claims = ints(index, index, "_claims", Placement::claims);
+      claims.for_each_block = true;
+      return claims;
+    }
     const int population = plan_.schedule.lists[index].population;
     if (resource.kind == Resource::Kind::marks)
       return ints(population, index, "_marks",
@@ -120,7 +133,8 @@ class Placer {
     PlacedArray overflow = list;
     out_.overflows[index] = overflow.buffer.name += "_overflow";
     out_.arrays.try_emplace(overflow.buffer.name, overflow);
-    list.buffer.size = generated::first_event + Placement::near_events;
+    list.buffer.size =
+        generated::first_event + Placement::near_events + 32;  // And a count for each warp.
     return list;
   }
 
@@ -175,8 +189,8 @@ class Placer {
       for (const Loop::Line& line : loop.lines) {
         for_each_node(graph_, line.statement, [&](NodeId id) {
           const Node& node = graph_[id];
-          const bool takes_one_word =
-              node.op == Op::uniform || node.op == Op::chance || node.op == Op::poisson;
+          const bool takes_one_word = node.op == Op::uniform || node.op == Op::chance ||
+                                      node.op == Op::poisson || node.op == Op::binomial;
           if (takes_one_word && node.members() == on::cell && draws.size() < 4)
             draws.try_emplace({node.id, loop.group}, id);
         });
@@ -266,6 +280,15 @@ class Placer {
       if ((used + size + 32) * sizeof(float) > most) continue;
       array->home = Home::chip;
       array->chip_offset = std::exchange(used, used + size);
+    }
+    for (auto& [name, array] : out_.arrays) {
+      if (!plan_.futures.contains(array.variable)) continue;
+      const std::size_t size =
+          array.buffer.size / plan_.team.blocks * plan_.shape.lengths[array.buffer.ring].delay_rows;
+      if ((used + size + 32) * sizeof(float) > target_.shared_bytes / (plan_.team.roomy ? 1 : 4))
+        continue;
+      array.chip_room = size;
+      array.chip_offset = std::exchange(used, used + size);
     }
     used += 32;
     const std::size_t fitting = target_.shared_bytes / (used * sizeof(float) + 1024);

@@ -28,6 +28,8 @@ struct PlacedArray {
   bool for_each_block = false;  ///< Every block has one of its own.
   Home home = Home::memory;
   std::size_t chip_offset = 0;
+  std::size_t chip_room =
+      0;  ///< A ring of sums to come is on the chip if its rows turn out to fit this.
   std::optional<Buffer> backup;  ///< Where a test keeps a state that it changes in memory.
 };
 
@@ -44,6 +46,7 @@ struct FixedValue {
 struct Placement {
   /// The events that a large population's list has room for on the chip. The rest overflow.
   static constexpr int near_events = 252;
+  static constexpr int claims = 4096;
 
   /// Adds the arrays that need room in a network's memory to the layout.
   Placement(const Plan& plan, Layout& layout);

@@ -54,6 +54,10 @@ Sequence::Bound Sequence::bound_of(const Entry& entry, int leaving_out) const {
 /// No member may see another's work too early or too late.
 bool Sequence::can_merge(const Entry& earlier, const Entry& later) const {
   if (!plan_.options.fuse || !are_alike(earlier.loop, later.loop)) return false;
+  // The sums of one loop have one target for each synapse.
+  if (earlier.loop.kind == Loop::Kind::synapses &&
+      earlier.loop.first().count != later.loop.first().count)
+    return false;
   Accesses others = later.accesses;
   if (later.loop.kind == Loop::Kind::synapses) {
     std::erase_if(others, [&](const auto& item) {

@@ -16,9 +16,25 @@ class Neighbours {
   explicit Neighbours(const Plan& plan) : plan_(plan), warps_(plan.team.warps()) {}
 
   void add(Loop& loop) {
+    const Graph& graph = plan_.program.graph;
+    Crew& crew = loop.crew;
+    crew.adds_in_order = std::ranges::any_of(loop.lines, [&](const Loop::Line& line) {
+      const Statement& sum = line.statement;
+      return sum.kind != Statement::Kind::assign &&
+             (sum.fold != Fold::sum ||
+              (graph[sum.sets[0].value].reach & (on::pre | on::synapse)) != 0);
+    });
+    const EventList& list = plan_.schedule.lists[loop.events];
+    // A cell fires in about one step of a few thousand.
+    crew.is_flat = plan_.team.has_crews && !loop.by_column && !list.is_ring &&
+                   1.0 * plan_.cells(list.population) * length(loop) >= 300'000;
+    const bool needs_a_crew =
+        list.is_ring || (crew.adds_in_order && plan_.program.groups[loop.group].has_repeats());
     // A replay is long, so it needs all the threads that it can get.
-    if (!plan_.team.has_crews || loop.replays) {
-      loop.crew.size = Crew::whole_block;
+    if (crew.is_flat ||
+        ((!plan_.team.has_crews || loop.replays) && !needs_a_crew && plan_.team.blocks == 1)) {
+      crew.size = Crew::whole_block;
+      crew.depth = plan_.team.threads > 512 ? 1 : 2;
       return;
     }
     loop.crew.size = most_warps(loop);
@@ -77,7 +93,8 @@ class Neighbours {
 
   /// A sum's rows must be taken in order, so only their parts can go to different warps.
   [[nodiscard]] int most_warps(const Loop& loop) const {
-    return loop.sums() ? plan_.shape.lengths[loop.group].parts : warps_;
+    if (!loop.crew.adds_in_order) return warps_;
+    return plan_.schedule.lists[loop.events].is_ring ? 1 : plan_.shape.lengths[loop.group].parts;
   }
 
   const Plan& plan_;
@@ -108,6 +125,8 @@ void share_out_warps(Plan& plan) {
       next = (next + round_up(plan.share(group), 32)) % plan.team.threads;
   }
   if (!plan.shape.target.gpu) return;
+  for (EventList& list : plan.schedule.lists)
+    list.takes_the_block = plan.team.has_crews && plan.cells(list.population) > 16'384;
   for (Loops* section : plan.schedule.sections()) form_crews(plan, *section);
 }
 

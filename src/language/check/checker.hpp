@@ -36,7 +36,7 @@ class Checker {
     int index = none;  ///< Of the parameter, table or variable. A variable has none until declared.
   };
 
-  enum class Section : std::uint8_t { constant, state, trial_state, where, delay, step, trial };
+  enum class Section : std::uint8_t { constant, state, trial_state, wiring, step, trial };
 
   /// What an expression can see.
   struct Scope {
@@ -44,6 +44,8 @@ class Checker {
     int block = outer_group;  ///< The same, outside any reduction.
     bool reducing = false;
     const Bindings* arguments = nullptr;  ///< Within a function.
+    Reach hidden_cells =
+        0;  ///< Of a synapse's two, those that the number in a `connect` can't read.
   };
 
   // declarations.cpp
@@ -57,12 +59,30 @@ class Checker {
   void check_new_name(Name name) const;
   [[nodiscard]] int group_named(Name name) const;
 
+  // wiring.cpp
+  void declare_members(int group, const syntax::Declaration& declaration);
+  void wire(int group);
+  void connect(int group, const syntax::Declaration& declaration);
+  void declare_delay(int group, const syntax::Declaration& declaration);
+  [[nodiscard]] Statement connection(int group) const;
+
+  // tables.cpp
+  [[nodiscard]] int table_named(const Expression& text, Scope scope, bool of_events) const;
+  Typed entry(const Expression& text, int table, std::pair<int, Reach> cells, Scope scope);
+  Typed own_row(const Expression& text, int table, std::pair<int, Reach> cells, Scope scope);
+  Typed events(const Expression& text, int table, Scope scope);
+  Typed table_function(const Expression& text, Scope scope);
+  Typed name_test(const Expression& text, Scope scope);
+  NodeId index(const Expression& text, Scope scope);
+  int heading(Heading wanted);
+
   // statements.cpp
   void statements(const std::vector<syntax::Statement>& list, Scope scope, NodeId guard);
   void statement(const syntax::Statement& text, Scope scope, NodeId guard);
   void arms(std::span<const syntax::Statement> rest, Scope scope, NodeId guard, int nested);
   void assignment(const syntax::Statement& text, Scope scope, NodeId guard);
   void let(const syntax::Statement& text, Scope scope, NodeId guard);
+  void show(const syntax::Statement& let, const Typed& value, Scope scope, NodeId guard);
   void loop(const syntax::Statement& text);
   void measure(const syntax::Statement& text);
   void requirement(const syntax::Statement& text, Scope scope, NodeId guard);
@@ -79,7 +99,9 @@ class Checker {
   Typed choice(const Expression& text, Scope scope);
   Typed call(const Expression& text, Scope scope);
   Typed builtin_call(const Expression& text, const std::vector<Typed>& values, Scope scope);
-  Typed random(Op op, Offset at, Scope scope, NodeId argument = none);
+  Typed composite(const Expression& text, const Typed& argument);
+  Typed random(Op op, Offset at, Scope scope, std::initializer_list<NodeId> arguments = {});
+  [[nodiscard]] static int place_named(const std::string& name);
   NodeId time_of(const Expression& duration, Scope scope);
   /// The dimensions of two values that must have the same.
   [[nodiscard]] Typed common(Offset at, std::string_view verb, const Typed& a,
@@ -92,7 +114,7 @@ class Checker {
   Typed name(const Expression& text, Scope scope);
   std::optional<Typed> special_name(Name name, Scope scope);
   Typed member(const Expression& text, int group, Reach side, Scope scope);
-  NodeId heading(const Expression& text, int table);
+
   [[nodiscard]] std::pair<int, Reach> owner(const Expression& text, Scope scope) const;
   [[nodiscard]] const Symbol& symbol(Name name, int group, bool bare) const;
   [[noreturn]] void unknown_name(Name name, int group, bool bare) const;
@@ -130,6 +152,9 @@ class Checker {
   Section section_ = Section::constant;
   Statements* out_ = nullptr;
   Bindings lets_;
+  std::map<std::pair<int, std::string_view>, int> shown_lets_;  ///< Variables, by group and name.
+  std::size_t group_start_ = 0;  ///< Of the group being declared, among the constants.
+  const Expression* compared_with_name_ = nullptr;
   std::vector<Unit> units_seen_;  ///< In the declaration so far.
   int terms_ = 0;
   int depth_ = 0;

@@ -22,15 +22,17 @@ void Checker::check() {
   name_groups();
   check_functions();
   for (connected_ = outer_group + 1; connected_ < std::ssize(program_.groups); ++connected_) {
-    for (const bool structural : {true, false}) {
-      for (const syntax::Declaration* declaration : declarations_[connected_]) {
-        if ((declaration->kind >= Declared::where) == structural) declare(connected_, *declaration);
-      }
-    }
+    wire(connected_);
+    for (const syntax::Declaration* declaration : declarations_[connected_])
+      declare(connected_, *declaration);
   }
 
   section_ = Section::step;
   program_.step = nested_statements([&] { statements(model_.step, {}, none); });
+  for (const auto& [name, variable] : shown_lets_)
+    program_.step.insert(
+        program_.step.begin(),
+        {Statement::Kind::assign, 0, name.first, {{variable, graph_.literal(std::nan(""))}}});
   section_ = Section::trial;
   program_.trial = nested_statements([&] { statements(model_.trial, {}, none); });
   check_time_indices();
@@ -102,6 +104,18 @@ void Checker::name_members(int group, const syntax::Group& text) {
     all = declarations_[other];
   }
   spend(text.name.at, static_cast<int>(all.size() + text.declarations.size()));
+  // A size of its own replaces the one that it copied, in either form.
+  const auto gives_size = [](const syntax::Declaration& one) {
+    return one.kind == Declared::members || one.name.text == "cells";
+  };
+  if (kind_of(group) == Group::Kind::population &&
+      std::ranges::any_of(text.declarations, gives_size)) {
+    const bool by_table =
+        std::ranges::count(text.declarations, Declared::members, &syntax::Declaration::kind) > 0;
+    std::erase_if(all, [&](const auto* copy) {
+      return gives_size(*copy) && (copy->kind == Declared::members) != by_table;
+    });
+  }
   std::map<std::string_view, std::size_t> places;
   for (const syntax::Declaration* copy : all) places.emplace(copy->name.text, places.size());
   std::set<std::string_view> own;
@@ -110,19 +124,24 @@ void Checker::name_members(int group, const syntax::Group& text) {
     check_new_name(name);
     if (!own.insert(name.text).second)
       fail(name.at, fmt::format(R"("{}" already has "{}")", text.name.text, name.text));
-    if ((declaration.kind == Declared::where || declaration.kind == Declared::delay) &&
+    if (std::set{Declared::where, Declared::connect, Declared::delay}.contains(declaration.kind) &&
         kind_of(group) != Group::Kind::synapses)
-      fail(name.at, fmt::format("only synapses can have \"{}\"", name.text));
+      fail(name.at, fmt::format(R"(only synapses can have "{}")",
+                                declaration.kind == Declared::connect ? "connect" : name.text));
+    if (declaration.kind == Declared::members && kind_of(group) != Group::Kind::population)
+      fail(name.at, R"(only a population can have "members")");
     const auto copied = places.find(name.text);
     (copied != places.end() ? all[copied->second] : all.emplace_back()) = &declaration;
   }
 
   for (const syntax::Declaration* declaration : all) {
-    if (declaration->kind == Declared::where) program_.groups[group].sparse = true;
     if (declaration->kind >= Declared::where) continue;
     symbols_[group][declaration->name.text] = {declaration->kind};
     if (declaration->kind <= Declared::table) add_parameter(group, *declaration);
   }
+  if (const auto members = std::ranges::find(all, Declared::members, &syntax::Declaration::kind);
+      members != all.end())
+    declare_members(group, **members);
   if (kind_of(group) == Group::Kind::population && program_.groups[group].cells == none)
     fail(text.name.at, "a population needs its size, as in \"parameter cells = 100\"");
 }
@@ -133,8 +152,8 @@ void Checker::add_parameter(int group, const syntax::Declaration& declaration) {
   int& index = symbols_[group][declaration.name.text].index;
   if (declaration.kind == Declared::table) {
     index = static_cast<int>(program_.tables.size());
-    program_.tables.push_back(
-        {std::move(key), std::string(declaration.path), meaning, declaration.name.at});
+    program_.tables.push_back({std::move(key), std::string(declaration.path), meaning,
+                               declaration.name.at, declaration.holds_events});
     return;
   }
   const Expression& value = declaration.value;
@@ -152,30 +171,15 @@ void Checker::add_parameter(int group, const syntax::Declaration& declaration) {
 }
 
 void Checker::declare(int group, const syntax::Declaration& declaration) {
-  const Scope scope{group, group};
-  const Offset at = declaration.name.at;
-  out_ = &program_.constants;
-  if (declaration.kind == Declared::where) {
-    section_ = Section::where;
-    const NodeId condition = expression(declaration.value, scope).node;
-    program_.groups[group].where = condition;
-    out_->push_back(
-        {.kind = Statement::Kind::connect, .at = at, .group = group, .condition = condition});
-  } else if (declaration.kind == Declared::delay) {
-    section_ = Section::delay;
-    const NodeId time = time_of(declaration.value, scope);
-    if (!graph_[time].is_fixed())
-      fail(declaration.value.at,
-           "a delay is the same for all synapses, so only parameters can decide it");
-    program_.groups[group].delay_ms = time;
-    program_.groups[group].delay_at = at;
+  if (declaration.kind == Declared::delay) {
+    declare_delay(group, declaration);
   } else if (declaration.kind == Declared::integrator) {
     const auto [name, name_at] = declaration.choice;
     const auto* found = std::ranges::find(integrator_names, name);
     if (found == integrator_names.end())
       fail(name_at, fmt::format("the integrators are {}", fmt::join(integrator_names, ", ")));
     program_.groups[group].integrator = static_cast<Integrator>(found - integrator_names.begin());
-  } else if (declaration.kind > Declared::table) {
+  } else if (declaration.kind > Declared::table && declaration.kind < Declared::where) {
     declare_variable(group, declaration);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "language/check/builtin_functions.hpp"
 #include "language/check/checker.hpp"
@@ -14,7 +15,7 @@ namespace spikevote::language {
 Checker::Typed Checker::expression(const Expression& text, Scope scope) {
   using Kind = Expression::Kind;
   if (text.kind != Kind::chain) spend(text.at);
-  if (text.kind == Kind::heading)
+  if (text.kind == Kind::text)
     fail(text.at, R"(only a table's column has a name, as in rates[row, "left"])");
   // The parser bounds one expression's depth, but functions stack theirs up.
   if (++depth_ > 10 * most::nesting)
@@ -23,7 +24,7 @@ Checker::Typed Checker::expression(const Expression& text, Scope scope) {
   if (text.kind == Kind::number) {
     const double value = text.unit.held(text.number);
     if (value > 3.4028235e38) fail(text.at, "this number is too large for float32");
-    if (section_ < Section::where) units_seen_.push_back(text.unit);
+    if (section_ < Section::wiring) units_seen_.push_back(text.unit);
     result = {graph_.literal(value), text.unit.dimensions, value == 0 && text.unit.name.empty()};
   } else if (text.kind == Kind::prefix) {
     result = expression(text.operands[0], scope);
@@ -65,6 +66,9 @@ NodeId Checker::plain(const Expression& text, const Typed& value, std::string_vi
 }
 
 Checker::Typed Checker::chain(const Expression& text, Scope scope) {
+  if (text.operands[0].kind == Expression::Kind::text ||
+      text.operands[1].kind == Expression::Kind::text)
+    return name_test(text, scope);
   Typed left = expression(text.operands[0], scope);
   const bool compares = text.operators[0].text.find_first_of("<>=") != std::string_view::npos;
   NodeId all_hold = none;
@@ -153,17 +157,14 @@ void Checker::check_arity(const Expression& call) const {
                      builtin == builtin_functions().end() ? "" : ", or two or more values"));
   }
   if (builtin == builtin_functions().end() && !functions_.contains(name)) {
-    const std::map<std::string_view, std::string_view> habits{{"rand", "uniform()"},
-                                                              {"random", "uniform()"},
-                                                              {"randn", "normal()"},
-                                                              {"ln", "log(x)"},
-                                                              {"int", "floor(x)"},
-                                                              {"ceil", "-floor(-x)"},
-                                                              {"pow", "x ** y"},
-                                                              {"len", "cells, or rows(table)"},
-                                                              {"tan", "sin(x) / cos(x)"},
-                                                              {"arctan2", "atan2(y, x)"},
-                                                              {"sign", "(x > 0) - (x < 0)"}};
+    const std::map<std::string_view, std::string_view> habits{
+        {"rand", "uniform()"},     {"random", "uniform()"},
+        {"randn", "normal()"},     {"ln", "log(x)"},
+        {"int", "floor(x)"},
+
+        {"pow", "x ** y"},         {"len", "cells, or rows(table)"},
+
+        {"arctan2", "atan2(y, x)"}};
     std::vector<std::string> known;
     for (const auto& [other, function] : builtin_functions()) known.emplace_back(other);
     for (const auto& [other, function] : functions_) known.emplace_back(other);
@@ -183,15 +184,10 @@ void Checker::check_arity(const Expression& call) const {
 
 Checker::Typed Checker::call(const Expression& text, Scope scope) {
   check_arity(text);
-  if (text.name.text == "rows") {
-    const Expression& table = text.operands[0];
-    const bool named = table.kind == Expression::Kind::name && table.operands.empty();
-    const Symbol* found =
-        named ? &symbol(table.name, owner(table, scope).first, table.group.text.empty()) : nullptr;
-    if (found == nullptr || found->kind != syntax::Declaration::Kind::table)
-      fail(table.at, "rows takes a table's name");
-    return {graph_.add({.op = Op::rows, .id = found->index})};
-  }
+  const auto function = functions_.find(text.name.text);
+  if (function == functions_.end() &&
+      std::set{Op::rows, Op::entry}.contains(builtin_functions().at(text.name.text).op))
+    return table_function(text, scope);
   if (text.name.text == "every") {
     if (section_ != Section::step) fail(text.at, "every(...) can stand only in the step");
     return {graph_.add(
@@ -200,7 +196,6 @@ Checker::Typed Checker::call(const Expression& text, Scope scope) {
   std::vector<Typed> values;
   values.reserve(text.operands.size());
   for (const Expression& operand : text.operands) values.push_back(expression(operand, scope));
-  const auto function = functions_.find(text.name.text);
   if (function == functions_.end()) return builtin_call(text, values, scope);
 
   Bindings arguments;
@@ -222,7 +217,16 @@ Checker::Typed Checker::builtin_call(const Expression& text, const std::vector<T
     return plain(text.operands[k], values[k], fmt::format("what {} takes", text.name.text));
   };
   if (op == Op::uniform || op == Op::normal) return random(op, text.at, scope);
-  if (op == Op::chance || op == Op::poisson) return random(op, text.at, scope, number(0));
+  if (op == Op::chance || op == Op::poisson) return random(op, text.at, scope, {number(0)});
+  if (op == Op::binomial) return random(op, text.at, scope, {number(0), number(1)});
+  if (op == Op::shuffled) {
+    static_cast<void>(special_name({"trial_number", text.at}, scope));
+    return {graph_.add(
+        {.op = op,
+         .operands = {number(0), graph_.leaf(Op::trial_number), graph_.leaf(Op::learning)},
+         .reach = on::network})};
+  }
+  if (op == Op::literal && values.size() == 1) return composite(text, values[0]);
   if (op == Op::frozen) {
     // No rounded number is so large as this, in practice, so frozen(a) and frozen(a, 0) differ.
     const auto argument = [&](std::size_t k) {
@@ -247,22 +251,61 @@ Checker::Typed Checker::builtin_call(const Expression& text, const std::vector<T
   return op == Op::atan2 ? Typed{result.node} : result;
 }
 
-/// A place is named by its group and its rank there, so an edit leaves other groups' numbers alone.
-Checker::Typed Checker::random(Op op, Offset at, Scope scope, NodeId argument) {
-  const std::string place =
-      fmt::format("{} {}", program_.groups[scope.block].name, random_places_[scope.block]++);
+/// The functions that are written in terms of others.
+Checker::Typed Checker::composite(const Expression& text, const Typed& argument) {
+  const std::string_view name = text.name.text;
+  const NodeId x = name == "sign"
+                       ? argument.node
+                       : plain(text.operands[0], argument, fmt::format("what {} takes", name));
+  const auto of = [&](Op op, NodeId a, NodeId b = none, NodeId c = none) {
+    return graph_.make(op, a, b, c);
+  };
+  const auto mean_of_both_signs = [&](Op op) {
+    return of(Op::multiply, graph_.literal(0.5), of(Op::add, of(op, x), of(op, of(Op::negate, x))));
+  };
+  const NodeId zero = graph_.literal(0);
+  if (name == "tan") return {of(Op::divide, of(Op::sin, x), of(Op::cos, x))};
+  if (name == "cosh") return {mean_of_both_signs(Op::exp)};
+  if (name == "sinh") return {of(Op::multiply, x, mean_of_both_signs(Op::exprel))};
+  if (name == "ceil") return {of(Op::subtract, zero, of(Op::floor, of(Op::negate, x)))};
+  if (name == "sign")
+    return {of(Op::select, of(Op::less, zero, x), graph_.literal(1),
+               of(Op::select, of(Op::less, x, zero), graph_.literal(-1), x))};
+
+  // A power of ten gives its exponent exactly.
+  const NodeId near = of(Op::multiply, of(Op::log, x), graph_.literal(std::numbers::log10e));
+  const NodeId whole = of(Op::round, near);
+  return {of(Op::select, of(Op::equal, of(Op::power, graph_.literal(10), whole), x), whole, near)};
+}
+
+int Checker::place_named(const std::string& name) {
+  return static_cast<int>(std::stoul(digest(name).substr(0, 8), nullptr, 16));
+}
+
+/// The calls are numbered within each group, so editing one group leaves the others' numbers alone.
+Checker::Typed Checker::random(Op op, Offset at, Scope scope,
+                               std::initializer_list<NodeId> arguments) {
   const NodeId zero = graph_.literal(0);
   const bool in_trial = section_ == Section::trial_state || section_ >= Section::step;
-  const Group::Kind kind = kind_of(scope.group);
+  const Group& group = program_.groups[scope.group];
+  const auto cell = [&](Reach side, bool has_it) {
+    return has_it && (scope.hidden_cells & side) == 0 ? graph_.leaf(Op::index, side) : zero;
+  };
+  const bool repeats = group.has_repeats() && section_ != Section::wiring;
   Node draw{.op = op,
             .operands = {in_trial ? graph_.leaf(Op::steps) : zero,
                          section_ == Section::trial ? graph_.leaf(Op::passes) : zero,
-                         kind == Group::Kind::shared ? zero : graph_.leaf(Op::index, on::cell),
-                         kind == Group::Kind::synapses ? graph_.leaf(Op::index, on::pre) : zero},
-            .id = static_cast<int>(std::stoul(digest(place).substr(0, 8), nullptr, 16)),
+                         cell(on::cell, group.kind != Group::Kind::shared),
+                         cell(on::pre, group.kind == Group::Kind::synapses),
+                         repeats ? graph_.add({.op = Op::repeat,
+                                               .id = scope.group,
+                                               .reach = on::member | on::network})
+                                 : zero},
+            .id = place_named(fmt::format("{} {}", program_.groups[scope.block].name,
+                                          random_places_[scope.block]++)),
             .reach = on::network,
             .at = at};
-  if (argument != none) draw.operands.push_back(argument);
+  draw.operands.insert(draw.operands.end(), arguments);
   return {graph_.add(draw)};
 }
 

@@ -18,7 +18,7 @@ void raise_uses(Program& program, KeyUse use, std::vector<NodeId> roots,
     for (const NodeId id : program.graph.schedule(std::exchange(roots, {}))) {
       const Node& node = program.graph[id];
       if (node.op == Op::parameter) raise(program.parameters[node.id].use);
-      if (node.op == Op::rows || node.op == Op::entry) raise(program.tables[node.id].use);
+      if (const int table = program.table_of(node); table != none) raise(program.tables[table].use);
       if (!node.is(Operation::reads_variable)) continue;
       if (const auto definition = definitions.extract(node.id))
         std::ranges::copy(definition.mapped()->roots(), std::back_inserter(roots));
@@ -48,6 +48,7 @@ void Checker::note_key_uses() {
   }
   for (const Group& group : program_.groups) {
     roots_of(KeyUse::trials).push_back(group.delay_ms);
+    if (group.table != none) program_.tables[group.table].use = KeyUse::trials;
     if (group.cells != none) roots_of(KeyUse::trials).push_back(graph_.parameter(group.cells));
   }
   roots_of(KeyUse::trials).push_back(graph_.parameter(dt_parameter));

@@ -25,6 +25,14 @@ Checker::Typed Checker::name(const Expression& text, Scope scope) {
     if (found) return *found;
   }
   const auto [group, side] = owner(text, scope);
+  const auto found = symbols_[group].find(own.text);
+  const bool is_of_each_cell = found == symbols_[group].end() ||
+                               found->second.kind > syntax::Declaration::Kind::table ||
+                               !text.operands.empty();
+  if (!text.group.text.empty() && (side & scope.hidden_cells) != 0 && is_of_each_cell)
+    fail(text.at, fmt::format("this number is used to draw the {0} cells, so it can't read them. "
+                              "Put a condition on {0} under \"where\"",
+                              text.group.text));
   if (side != 0 && own.text == "i" && text.operands.empty()) return {graph_.leaf(Op::index, side)};
   return member(text, group, side, scope);
 }
@@ -118,50 +126,26 @@ void Checker::check_readable(Name name, const Symbol& found) const {
                                   static_cast<int>(found.kind) - static_cast<int>(Kind::constant)),
                               rule));
   };
-  if (section_ == Section::delay) refuse("only parameters can decide a delay");
-  if (section_ == Section::where && found.kind != Kind::constant)
-    refuse("\"where\" is decided once, from parameters, tables and the cells' constants");
+
+  if (section_ == Section::wiring && found.kind != Kind::constant)
+    refuse("the wiring is decided once, from parameters, tables and the cells' constants");
   if (section_ == Section::constant && found.kind != Kind::constant)
     refuse("a constant can't read a variable");
   if (section_ == Section::state && found.kind == Kind::trial_state)
     refuse("a state can't start from one");
   if (found.index != none) return;
   fail(name.at, fmt::format("\"{}\" has no value yet: {}", name.text,
-                            section_ == Section::where
-                                ? "\"where\" reads only what is declared above its synapses"
+                            section_ == Section::wiring
+                                ? "the wiring reads only what is declared above its synapses"
                                 : "a declaration reads only what is declared above it"));
-}
-
-NodeId Checker::heading(const Expression& text, int table) {
-  std::vector<Heading>& all = program_.headings;
-  const auto id =
-      std::ranges::find_if(all,
-                           [&](const Heading& known) {
-                             return known.table == table && known.text == text.name.text;
-                           }) -
-      all.begin();
-  if (id == std::ssize(all)) all.push_back({table, std::string(text.name.text), text.at});
-  return graph_.add({.op = Op::heading, .id = static_cast<int>(id)});
 }
 
 Checker::Typed Checker::member(const Expression& text, int group, Reach side, Scope scope) {
   using Kind = syntax::Declaration::Kind;
   const Name own = text.name;
   const Symbol& found = symbol(own, group, text.group.text.empty());
-  const auto index = [&](std::size_t k) {
-    return plain(text.operands[k], expression(text.operands[k], scope), "an index");
-  };
-  if (found.kind == Kind::table) {
-    if (text.operands.size() != 2)
-      fail(own.at,
-           fmt::format("read a table as {0}[row, column], or count it with rows({0})", own.text));
-    const bool is_named = text.operands[1].kind == Expression::Kind::heading;
-    return {graph_.add(
-        {.op = Op::entry,
-         .operands = {index(0), is_named ? heading(text.operands[1], found.index) : index(1)},
-         .id = found.index,
-         .at = text.at})};
-  }
+  if (found.kind == Kind::table) return entry(text, found.index, {group, side}, scope);
+
   const bool indexable = found.kind != Kind::parameter &&
                          kind_of(group) == Group::Kind::population &&
                          (side == 0 || text.group.text.empty());
@@ -171,12 +155,12 @@ Checker::Typed Checker::member(const Expression& text, int group, Reach side, Sc
   if (!is_parameter) check_readable(own, found);
   const Unit unit =
       is_parameter ? program_.parameters[found.index].unit : program_.variables[found.index].unit;
-  if (section_ < Section::where) units_seen_.push_back(unit);
+  if (section_ < Section::wiring) units_seen_.push_back(unit);
   const Dimensions dimensions = unit.dimensions;
   if (is_parameter) return {graph_.parameter(found.index), dimensions};
   if (!text.operands.empty()) {
     return {graph_.add({.op = Op::element,
-                        .operands = {index(0)},
+                        .operands = {index(text.operands[0], scope)},
                         .id = found.index,
                         .reach = graph_[program_.load(found.index)].reach & ~on::member,
                         .at = text.at}),

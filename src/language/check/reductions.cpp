@@ -63,14 +63,14 @@ Checker::Typed Checker::reduction(const Expression& text, Scope scope) {
     const NodeId first = here.fold(members, Fold::min, graph_.leaf(Op::index, on::cell));
     value = graph_.make(Op::select, graph_.make(Op::equal, value, value), first, value);
   }
-  if (condition != none || program_.groups[over].sparse)
+  if (condition != none || !program_.groups[over].is_complete())
     value = graph_.make(Op::or_zero, value, number);
   return how == "argmax" ? Typed{value} : Typed{value, term.dimensions, term.fits_any};
 }
 
 NodeId Checker::count(const Builder::Over& over, Offset at) {
   const Group& group = program_.groups[over.group];
-  if (over.condition != none || group.sparse)
+  if (over.condition != none || !group.is_complete())
     return builder(at).fold(over, Fold::sum, graph_.literal(1));
   const auto cells = [&](int population) {
     return graph_.parameter(program_.groups[population].cells);

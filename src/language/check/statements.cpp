@@ -163,6 +163,26 @@ void Checker::let(const syntax::Statement& text, Scope scope, NodeId guard) {
     program_.variables[graph_[value.node].id].role = Variable::Role::let;
   }
   lets_[text.name.text] = {value.node, value.dimensions};
+  if (section_ == Section::step && kind_of(scope.group) != Group::Kind::synapses)
+    show(text, value, scope, guard);
+}
+
+/// A study can record a `let` by step. It then gets a variable, which is NaN unless the step
+/// reaches it.
+void Checker::show(const syntax::Statement& let, const Typed& value, Scope scope, NodeId guard) {
+  const auto [known, is_new] =
+      shown_lets_.try_emplace({scope.group, let.name.text}, program_.variables.size());
+  if (is_new) {
+    program_.add_variable(
+        {.group = scope.group,
+         .name = std::string(let.name.text),
+         .role = Variable::Role::shown_let,
+         .needed_if = program_.add_switch(graph_.add({.op = Op::is_shown, .id = known->second})),
+         .dimensions = value.dimensions,
+         .unit = {value.dimensions.unit(), 0, value.dimensions}});
+  }
+  if (program_.variables[known->second].dimensions == value.dimensions)
+    builder(let.at).assign(known->second, value.node, guard);
 }
 
 // NOLINTBEGIN(*-optional-access): the parser sets the values

@@ -51,7 +51,7 @@ void Checker::check_time_indices() {
     for (const NodeId id : graph_.schedule(statement.roots())) {
       const Node& node = graph_[id];
       const auto is_fraction = [&](NodeId index) { return timing.of(index) >= Timing::time; };
-      if ((node.op != Op::element && node.op != Op::entry) ||
+      if ((node.op != Op::element && !node.is(Operation::reads_table)) ||
           std::ranges::none_of(node.operands, is_fraction) || !program_.objections.empty())
         continue;
       program_.objections.push_back(program_.source->cite(

@@ -1,5 +1,7 @@
 #include "language/interpret/evaluator.hpp"
+#include "numerics/indices.hpp"
 #include "numerics/poisson.hpp"
+#include "numerics/wiring.hpp"
 
 #include <algorithm>
 
@@ -48,14 +50,30 @@ void Evaluator::evaluate(const World& world, const Members& members, bool varyin
   }
 }
 
+float Evaluator::draw(const Node& node, const World& world, std::size_t k) const {
+  const auto operand = [&](std::size_t which) { return at(node.operands[which], k); };
+  const auto word = [&](int which) { return numerics::to_word(operand(which)); };
+  if (node.op == Op::frozen)
+    return numerics::frozen(world.frozen_stream, operand(0), operand(1), operand(2));
+  if (node.op == Op::shuffled)
+    return numerics::shuffled(world.frozen_stream.low, world.frozen_stream.high, operand(0),
+                              operand(1), operand(2));
+  const auto numbers = numerics::draw(numerics::for_repeat(world.stream, word(4)), node.id, word(0),
+                                      word(1), word(2), word(3));
+  if (node.op == Op::uniform) return numerics::uniform(numbers);
+  if (node.op == Op::normal) return numerics::normal(numbers);
+  if (node.op == Op::chance) return numerics::chance(numbers, operand(first_argument)) ? 1 : 0;
+  if (node.op == Op::poisson) return numerics::poisson(numbers, operand(first_argument));
+  return numerics::binomial(numbers, operand(first_argument), operand(first_argument + 1));
+}
+
 float Evaluator::read(const Node& node, const World& world, const Members& members,
                       std::size_t k) const {
   const auto operand = [&](int which) { return at(node.operands[which], k); };
-  const auto word = [&](int which) { return numerics::to_word(operand(which)); };
-  const auto draw = [&] {
-    return numerics::draw(world.stream, node.id, word(0), word(1), word(2), word(3));
-  };
-  const int cell = (node.members() == on::pre ? members.pre : members.cell)[k];
+  const auto events = [&] { return numerics::EventIndex{world.setting->indices[node.id]->data()}; };
+  const Synapse& member = members.all[k];
+  const int cell = node.members() == on::pre ? member.pre : member.post;
+  if (node.is(Operation::random)) return draw(node, world, k);
   switch (node.op) {
     case Op::exact:
       return numerics::exact::rounded(
@@ -81,16 +99,27 @@ float Evaluator::read(const Node& node, const World& world, const Members& membe
     }
     case Op::total:
       return fold_in_order(node.fold, world.variables[node.id]);
-    case Op::uniform:
-      return numerics::uniform(draw());
-    case Op::normal:
-      return numerics::normal(draw());
-    case Op::chance:
-      return numerics::chance(draw(), operand(4)) ? 1 : 0;
-    case Op::poisson:
-      return numerics::poisson(draw(), operand(4));
-    case Op::frozen:
-      return numerics::frozen(world.frozen_stream, operand(0), operand(1), operand(2));
+    case Op::has_old_wiring:
+      return world.has_old_wiring ? 1 : 0;
+    case Op::repeat:
+      return static_cast<float>(member.repeat);
+    case Op::edge_row:
+      return static_cast<float>(member.edge_row);
+    case Op::edge:
+      return world.setting->tables[world.program.table_of(node)]->at(member.edge_row,
+                                                                     static_cast<int>(operand(0)));
+    case Op::busy_step:
+      return events().busy_step(operand(0), world.steps);
+    case Op::events:
+      return events().spikes(operand(0), operand(1), operand(2), operand(2));
+    case Op::lagged: {
+      const std::vector<float>& ring = world.variables[node.id];
+      const auto rows = static_cast<std::size_t>(operand(2));
+      return ring[(static_cast<std::size_t>(operand(1)) + rows -
+                   static_cast<std::size_t>(operand(0))) %
+                      rows * (ring.size() / rows) +
+                  member.pre];
+    }
     default:
       break;
   }

@@ -19,6 +19,11 @@ struct Builder {
   /// guard holds may use it.
   NodeId hold(int group, NodeId value, std::string name, NodeId guard = none) const;  // NOLINT
   [[nodiscard]] NodeId fold(const Over& over, Fold how, NodeId term) const;
+  /// The least or greatest of a whole group. That has no order, so sparse synapses go by their
+  /// rows, and need no index of their columns.
+  [[nodiscard]] NodeId extreme(int group, Fold how, NodeId term) const {
+    return fold({.group = group, .outgoing = program.groups[group].sparse}, how, term);
+  }
 
   Program& program;
   Statements& out;

@@ -48,6 +48,13 @@ NodeId Graph::truth_of(NodeId id) {
   return nodes_[id].is(Operation::truth) ? id : make(Op::logical_not, make(Op::logical_not, id));
 }
 
+std::vector<NodeId> Graph::conjuncts(NodeId condition) const {
+  const auto is_atom = [&](NodeId id) { return nodes_[id].op != Op::logical_and; };
+  std::vector<NodeId> parts = schedule({condition}, is_atom);
+  std::erase_if(parts, std::not_fn(is_atom));
+  return parts;
+}
+
 /// An operation on literals is carried out in both precisions.
 NodeId Graph::folded(const Node& node) {
   const auto [a, b, c] = node.first_three();

@@ -55,7 +55,7 @@ struct Node {
   [[nodiscard]] bool is_steady() const { return (reach & on::moment) == 0; }
 
   Op op = Op::literal;
-  boost::container::small_vector<NodeId, 5> operands;
+  boost::container::small_vector<NodeId, 6> operands;
   int id = 0;  ///< The parameter, variable, table, or place of a random number.
   Reach reach = 0;
   float value = 0;   ///< Of a literal.
@@ -83,6 +83,10 @@ class Graph {
   NodeId make(Op op, NodeId a, NodeId b = none, NodeId c = none);
   /// Either may be `none`, for no condition.
   NodeId both(NodeId a, NodeId b);
+  /// 1 where a value is not 0.
+  NodeId truth_of(NodeId id);
+  /// The conditions that `and` joins.
+  [[nodiscard]] std::vector<NodeId> conjuncts(NodeId condition) const;
   /// A value with no operands, such as Op::time.
   NodeId leaf(Op op, Reach reach = on::moment) { return add({.op = op, .reach = reach}); }
   NodeId parameter(int index) { return add({.op = Op::parameter, .id = index}); }
@@ -106,7 +110,6 @@ class Graph {
   NodeId folded(const Node& node);
   NodeId simplified(const Node& node);
   NodeId with_literal(Op op, NodeId known, NodeId other);
-  NodeId truth_of(NodeId id);
 
   std::vector<Node> nodes_;
   std::vector<int> terms_;

@@ -12,33 +12,47 @@ enum class Op : std::uint8_t {
   literal,
   parameter,
   integrator,  ///< The study's, as a number.
-  rows,        ///< These three are facts of a table.
+  rows,        ///< These four are facts of a table.
   columns,
+  depth,
   has_gaps,
-  heading,  ///< The column that Program::headings[id] names.
+  heading,   ///< The column that Program::headings[id] names, or the place of its name among that
+             ///< column's.
+  is_shown,  ///< Whether the study records the variable `id`.
+  has_old_wiring,  ///< Whether the network was first made under numerics 1, which tested every
+                   ///< pair.
   learning,
   trial_number,
   steps,   ///< Finished in this trial.
   passes,  ///< Of `repeat`, begun in this trial.
   time,
   index,
+  repeat,     ///< The synapses of the same pair before this one, in the group `id`.
+  edge_row,   ///< This synapse's row in the table that the group `id` is made from.
+  edge,       ///< That row's entry in a column.
+  busy_step,  ///< These two are numerics::EventIndex's, for the table `id`.
+  events,
   load,
   element,  ///< One cell's variable.
   entry,    ///< Of a table.
   total,    ///< A variable, folded over its population.
   past,     ///< Only in a compiler's plan: the ring `id`, at a row and a cell.
+  lagged,   ///< The ring `id`. Its operands are a delay, the ring's head and rows, and the cell.
 
   // The checker writes these three, and the lowerings replace them.
   delayed,  ///< Its operand, as the synapses `id` see it.
   every,
   or_zero,  ///< A reduction's value, or 0 if its second operand counts no members.
 
-  // The operands are the step, the passes, the cell, the presynaptic cell, and p or the mean.
+  // The operands are the step, the passes, the cell, the presynaptic cell, the repeat, and the
+  // arguments.
   uniform,
   normal,
   chance,
   poisson,
-  frozen,  ///< Its operands are its arguments.
+  binomial,
+  frozen,    ///< Its operands are its arguments.
+  shuffled,  ///< Its operands are its argument, the trial's number and whether it learns.
 
   exact,       ///< Its operand, worked out by numerics/exact.hpp and then rounded to a float.
   propagator,  ///< Entry `id` of numerics/propagator.hpp's matrix, from those of A and then h.
@@ -75,6 +89,9 @@ enum class Op : std::uint8_t {
   outgrows,  ///< Whether a is NaN, or more than twice as large as b.
 };
 
+/// Where a random number's own arguments start among its operands.
+inline constexpr std::size_t first_argument = 5;
+
 struct Operation {
   enum Trait : std::uint16_t {
     arithmetic = 1,  ///< apply() carries it out.
@@ -86,6 +103,7 @@ struct Operation {
     reads_variable = 64,  ///< The variable is `id`.
     held = 128,           ///< Within an equation, it keeps its value through the step.
     on_clock = 256,       ///< Times can be worked out exactly with it.
+    reads_table = 512,    ///< The table is `id`.
   };
 
   const char* name;

@@ -12,13 +12,17 @@ class Printer {
       : program_(program), margin_(std::move(margin)) {}
 
   std::string line_of(const Statement& statement) {
-    constexpr std::array kinds{"set",       "gather",   "connect", "fill ring",     "write ring",
-                               "read ring", "catch up", "mark",    "derivative of", "require",
-                               "branch",    "stop",     "run",     "repeat"};
+    constexpr std::array kinds{
+        "set",       "gather",   "connect", "order delays", "fill ring", "write ring",
+        "read ring", "catch up", "mark",    "send",         "watch",     "derivative of",
+        "require",   "branch",   "stop",    "run",          "repeat"};
     for (const NodeId id : program_.graph.schedule(statement.roots())) add(id);
     std::string line = statement.is_control() ? "" : program_.groups[statement.group].name + ": ";
     line += kinds.at(static_cast<int>(statement.kind));
     if (statement.outgoing) line += " outgoing";
+    constexpr std::array rules{"",        " each",    " by gaps", " one",
+                               " inputs", " outputs", " pairs",   " a table"};
+    line += rules.at(static_cast<int>(statement.rule.kind));
     for (const auto& [variable, value] : statement.sets)
       line +=
           fmt::format(" {}{}", name_of(variable), value == none ? "" : " = " + texts_.at(value));

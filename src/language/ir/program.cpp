@@ -8,7 +8,7 @@
 namespace spikevote::language {
 
 std::vector<NodeId> Statement::roots() const {
-  std::vector<NodeId> all{condition, count};
+  std::vector<NodeId> all{condition, count, slots};
   for (const Assignment& set : sets) all.push_back(set.value);
   return all;
 }
@@ -37,6 +37,20 @@ NodeId Program::add_switch(NodeId condition) {
   return condition;
 }
 
+int Program::table_of(const Node& node) const {
+  if (node.op == Op::edge) return groups[node.id].table;
+  if (node.op == Op::parameter) return parameters[node.id].rows_of;
+  return node.is(Operation::reads_table) ? node.id : none;
+}
+
+bool Program::is_plainly_tested(int group) const {
+  bool is_plain = !groups[group].has_repeats() && !groups[group].has_own_delays();
+  for_each_statement(constants, [&](const Statement& statement) {
+    is_plain = is_plain && (statement.group != group || statement.rule.kind == Rule::Kind::tested);
+  });
+  return is_plain;
+}
+
 std::string Program::name_of(int variable) const {
   return group_of(variable).name + "." + variables[variable].name;
 }
@@ -54,6 +68,7 @@ void change_roots(Statement& statement, const std::function<NodeId(NodeId)>& cha
   const auto update = [&](NodeId& root) { root = root == none ? none : change(root); };
   update(statement.condition);
   update(statement.count);
+  update(statement.slots);
   for (Assignment& set : statement.sets) update(set.value);
 }
 

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "language/ir/graph.hpp"
 #include "language/syntax/source.hpp"
@@ -26,6 +27,7 @@ struct Parameter {
   std::string meaning;
   bool counts_cells = false;
   KeyUse use = KeyUse::unread;
+  int rows_of = none;  ///< A table with a row for each cell. Then the parameter is no key.
 };
 inline constexpr int dt_parameter = 0;
 
@@ -34,7 +36,11 @@ struct TableKey {
   std::string path;  ///< Relative to the model.
   std::string meaning;
   Offset at = 0;
+  bool holds_events = false;
   KeyUse use = KeyUse::unread;
+  std::map<std::size_t, Offset>
+      indices;  ///< How many the model gives it, each with a place where it does.
+  bool is_read_by_number = false;  ///< Whether the model reads a column without naming it.
 };
 
 /// A column that the model names, as in `rates[k, "left"]`.
@@ -42,6 +48,26 @@ struct Heading {
   int table;
   std::string text;
   Offset at;
+  bool holds_names = false;
+  std::optional<std::string> name;  ///< One of those, as in `cells[i, "type"] == "motor"`.
+};
+
+/// How a group's synapses are chosen. numerics/wiring.hpp draws them.
+struct Rule {
+  enum class Kind : std::uint8_t {
+    tested,  ///< Every pair is tried.
+    each,    ///< Only before lowering.
+    gaps,    ///< Only the pairs that a random walk along each row lands on are tried.
+    one,     ///< Each presynaptic cell tries one target.
+    inputs,
+    outputs,
+    pairs,
+    table,
+  };
+
+  Kind kind = Kind::tested;
+  bool with_repeats = false;
+  int place = 0;  ///< Of its random numbers.
 };
 
 enum class Integrator : std::uint8_t { automatic, euler, exponential_euler, rk4 };
@@ -50,15 +76,33 @@ inline constexpr std::array integrator_names{"auto", "euler", "exponential_euler
 struct Group {
   enum class Kind : std::uint8_t { shared, population, synapses };
 
+  [[nodiscard]] bool has_own_delays() const { return delay_ms != none && delay_steps != none; }
+  /// Whether each pair has exactly one synapse.
+  [[nodiscard]] bool is_complete() const { return where == none && count == none && table == none; }
+  [[nodiscard]] bool has_repeats() const { return rule.with_repeats; }
+
   Kind kind = Kind::shared;
   std::string name;
   int cells = none;  ///< A population's parameter.
   int from = none;
   int to = none;
-  bool sparse = false;  ///< It has a `where`.
+  int names = none;  ///< The heading under which a population's cells are named.
+
+  bool sparse = false;  ///< Its synapses are held as a list.
   NodeId where = none;
+  Rule rule;  ///< As it is written.
+  NodeId count = none;
+  int table = none;  ///< That it is made from, with the headings of its two ends.
+  std::array<int, 2> ends{none, none};
+  Offset wiring_at = 0;
+
   NodeId delay_ms = none;
-  NodeId delay = none;  ///< In whole steps.
+  NodeId delay = none;  ///< In whole steps, if parameters decide it.
+  // Otherwise each synapse has a delay of its own, and these are constants.
+  int delay_steps = none;
+  int delay_rows =
+      none;  ///< The rows of its rings, which are one more than the longest delay has steps.
+  int shortest_delay = none;
   Offset delay_at = 0;
   std::optional<Integrator> integrator;  ///< If it declares none, the study chooses.
 };
@@ -68,7 +112,7 @@ inline constexpr int outer_group = 0;
 struct Variable {
   /// How long its value lasts. An absent one is not needed in this variant of the model.
   enum class Kind : std::uint8_t { constant, state, trial_state, temporary, result, absent };
-  enum class Role : std::uint8_t { helper, declared, let, delay, spike_counter };
+  enum class Role : std::uint8_t { helper, declared, let, shown_let, delay, spike_counter, mask };
 
   [[nodiscard]] bool is_declared() const { return role == Role::declared; }
 
@@ -81,9 +125,10 @@ struct Variable {
   Dimensions dimensions;
   Unit unit;  ///< The one that its first value is written in.
   std::string meaning;
-  int ring_of = none;       ///< The synapses for each step of whose delay it has a row.
-  int ring_head = none;     ///< The variable that holds a ring's oldest row.
-  int ring_arrival = none;  ///< The variable that holds a copy of that row.
+  int ring_of = none;  ///< The synapses for each step of whose delay it has a row.
+  int ring_head =
+      none;  ///< The variable that holds the row that is written next, which is the oldest.
+  int ring_arrival = none;  ///< Under a common delay, the variable that holds a copy of that row.
   /// A condition on parameters, under which its small changes must add up. `none` for never.
   NodeId slow_if = none;
   bool is_precise = false;  ///< By its declaration.
@@ -97,7 +142,10 @@ struct Check {
     cell_index,
     row,
     column,
+    layer,
     gap,  ///< In a table.
+    event_cell,
+    delay,
     assertion,
     non_finite,
     abandon,
@@ -121,12 +169,21 @@ struct Statement {
     /// Folds the one value of `sets` over each cell's synapses of `group` at which `condition`
     /// holds.
     gather,
-    connect,     ///< Makes the synapses at which `condition` holds.
+    /// Makes synapses by `rule`, where `condition` says how many each pair that is tried gets.
+    /// `count`
+    /// is the rule's number: of synapses, the chance in each of a pair's `slots`, or the one
+    /// target.
+    connect,
+    /// Sorts a group's indices by the delays in `ring`, which are under `count`. Before lowering,
+    /// `count` is the delay as it is written.
+    order_delays,
     fill_ring,   ///< Puts the value of `sets` in every row of its variable.
     write_ring,  ///< Puts it in row `count`.
     read_ring,   ///< Sets the variable of `sets` to row `count` of `ring`.
     catch_up,    ///< Only in a compiler's plan: carries out what `group` has deferred.
     mark,        ///< Likewise: notes the cells at which `condition` holds, for an event list.
+    send,        ///< Likewise: a `gather` that adds to row `count` of a ring.
+    watch,       ///< Likewise: hands the variable that `count` loads to the host.
     /// Only before lowering: the values of `sets` are derivatives. If `count` is not `none`, it is
     /// the `every` that they stand under.
     equations,
@@ -134,7 +191,7 @@ struct Statement {
     branch,
     stop,    ///< Ends the network's work if `condition` is not 0. That value goes to the host.
     run,     ///< At most `count` steps. Before each, `otherwise` runs and `condition` can stop it.
-    repeat,  ///< Likewise for `body`.
+    repeat,  ///< Likewise for `body`. One with no `check` is a plan's own, and counts no passes.
   };
 
   /// Its own expressions, among which may be `none`.
@@ -158,6 +215,9 @@ struct Statement {
   bool is_last_resort = false;  ///< A stop for a fault that mostly follows from another.
   NodeId length = none;         ///< A loop's steps or repeats before rounding, for estimates.
   bool integrates = false;      ///< It stands for equations, so each value is x plus an increment.
+  bool is_rare = false;         ///< A branch that most networks never take.
+  Rule rule;
+  NodeId slots = none;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
 };
@@ -181,7 +241,7 @@ struct System {
   std::vector<std::pair<int, Method>> variables;
 };
 
-/// A chance or a Poisson mean in the step, which parameters alone decide.
+/// A chance or a mean in the step, which parameters alone decide.
 struct FixedDraw {
   Op op;
   Offset at;
@@ -195,6 +255,10 @@ struct Program {
   int add_check(Check check);
   /// Notes a condition on parameters that a variant of the model may settle, and returns it.
   NodeId add_switch(NodeId condition);
+  /// The table that a node reads, or `none`.
+  [[nodiscard]] int table_of(const Node& node) const;
+  /// Whether a group's synapses are found by testing each pair once, and so could be a mask.
+  [[nodiscard]] bool is_plainly_tested(int group) const;
   /// Such as "feed.w".
   [[nodiscard]] std::string name_of(int variable) const;
   [[nodiscard]] const Group& group_of(int variable) const {

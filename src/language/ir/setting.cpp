@@ -12,11 +12,13 @@
 namespace spikevote::language {
 namespace {
 
-float table_entry(const Table& table, float row, float column) {
-  const int down = checked_index(row, table.rows);
-  const int across = checked_index(column, table.columns);
-  if (down == none || across == none) return std::nanf("");
-  return table.values[static_cast<std::size_t>(down) * table.columns + across];
+float table_entry(const Table& table, std::span<const float> indices) {
+  const int row = checked_index(indices[0], table.rows);
+  const int column = checked_index(indices[1], table.columns);
+  const int layer = indices.size() > 2 ? checked_index(indices[2], table.depth) : 0;
+  return row == none || column == none || layer == none
+             ? std::nanf("")
+             : table.at(row, column * table.depth + layer);
 }
 
 float propagator_entry(std::span<const float> matrix_and_step, int entry) {
@@ -48,9 +50,11 @@ float Setting::given(const Node& node, std::span<const float> operands) const {
     case Op::integrator: return static_cast<float>(integrator);
     case Op::rows:       return static_cast<float>(tables.at(node.id)->rows);
     case Op::columns:    return static_cast<float>(tables.at(node.id)->columns);
+    case Op::depth:      return static_cast<float>(tables.at(node.id)->depth);
+    case Op::is_shown:   return shown.contains(node.id) ? 1 : 0;
     case Op::has_gaps:   return tables.at(node.id)->has_gaps ? 1 : 0;
     case Op::heading:    return static_cast<float>(named_columns.at(node.id));
-    case Op::entry:      return table_entry(*tables.at(node.id), operands[0], operands[1]);
+    case Op::entry:      return table_entry(*tables.at(node.id), operands);
     case Op::propagator: return propagator_entry(operands, node.id);
     default:             return node.value;
   }
@@ -104,11 +108,8 @@ numerics::exact::Number Setting::exact_value_of(const Graph& graph, NodeId root,
   return values.at(root);
 }
 
-int Setting::rows_of(const Program& program, int variable) const {
-  const Variable& own = program.variables[variable];
-  if (own.kind == Variable::Kind::absent) return 0;
-  if (own.ring_of == none) return 1;
-  return std::max(static_cast<int>(value_of(program.graph, program.groups[own.ring_of].delay)), 1);
+int Setting::delay_rows(const Program& program, int synapses) const {
+  return std::max(static_cast<int>(value_of(program.graph, program.groups[synapses].delay)), 1);
 }
 
 int checked_index(float index, int size) {

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "language/data/table.hpp"
 #include "language/ir/program.hpp"
-#include "language/ir/table.hpp"
 
 namespace spikevote::language {
 
@@ -27,15 +27,21 @@ struct Setting {
                                                        int steps = 0) const;
   /// The value of a parameter, a table's entry or their like, from those of its operands.
   [[nodiscard]] float given(const Node& node, std::span<const float> operands) const;
-  /// The rows of a variable: one for each step of its delay, and at least 1. An absent one has
-  /// none.
-  [[nodiscard]] int rows_of(const Program& program, int variable) const;
+  /// The rows of the rings for a common delay: one for each of its steps, and at least 1.
+  [[nodiscard]] int delay_rows(const Program& program, int synapses) const;
+
+  [[nodiscard]] const std::vector<int>& edges_of(int group) const {
+    return *indices[tables.size() + group];
+  }
 
   std::uint64_t seed = 1;
   Integrator integrator = Integrator::automatic;
   std::vector<double> parameters;  ///< In the units that values are held in.
   std::vector<std::shared_ptr<const Table>> tables;
   std::vector<int> named_columns;  ///< For each of the program's headings.
+  /// What numerics/indices.hpp reads: for each table its events, and then for each group its edges.
+  std::vector<std::shared_ptr<const std::vector<int>>> indices;
+  std::set<int> shown;  ///< The lets that the study records.
 };
 
 /// The item at a rounded index, or `none` if that is out of range.

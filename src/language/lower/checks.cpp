@@ -10,6 +10,7 @@
 // A check that parameters show to be needless is switched off, with its variables.
 
 #include <algorithm>
+#include <utility>
 
 #include "language/ir/builder.hpp"
 #include "language/lower/bounds.hpp"
@@ -51,7 +52,7 @@ class CheckAdder {
   void note_fixed_draws(const Statements& statements, NodeId reached) {
     const auto is_fixed_draw = [&](NodeId id) {
       const Node& node = graph_[id];
-      return (node.op == Op::chance || node.op == Op::poisson) &&
+      return (node.op == Op::chance || node.op == Op::poisson || node.op == Op::binomial) &&
              graph_[node.operands.back()].is_fixed();
     };
     for (const Statement& statement : statements) {
@@ -89,32 +90,44 @@ class CheckAdder {
     const auto [known, is_new] = reads_.try_emplace({id, statement.at, statement.group});
     if (!is_new) return known->second;
     Codes& codes = known->second;
+    const int subject = node.op == Op::element ? node.id : program_.table_of(node);
     const auto add = [&](Check::Kind kind, NodeId is_needed, NodeId code) {
-      const int check = program_.add_check({kind, std::max(node.at, statement.at), node.id});
+      const int check = program_.add_check({kind, std::max(node.at, statement.at), subject});
       needed_if_[check] = program_.add_switch(is_needed);
       codes[check] = code;
     };
     const auto add_index = [&](Check::Kind kind, NodeId index, NodeId size) {
       add(kind, may_be_outside(program_, index, size, statement.group), index_code(index, size));
     };
-    const auto [row, column, unused] = node.first_three();
+    const auto fact = [&](Op op) { return graph_.add({.op = op, .id = subject}); };
+    auto [row, column, layer] = node.first_three();
     if (node.op == Op::element) {
       add_index(Check::Kind::cell_index, row, graph_.parameter(program_.group_of(node.id).cells));
       return codes;
     }
-    const NodeId rows = graph_.add({.op = Op::rows, .id = node.id});
-    const NodeId columns = graph_.add({.op = Op::columns, .id = node.id});
-    add_index(Check::Kind::row, row, rows);
-    add_index(Check::Kind::column, column, columns);
+    NodeId is_no_gap = graph_.make(Op::equal, id, id);
+    const auto add_table_index = [&](Check::Kind kind, NodeId index, Op size) {
+      add_index(kind, index, fact(size));
+      is_no_gap = graph_.make(Op::logical_or, is_no_gap, index_code(index, fact(size)));
+    };
+    if (node.op == Op::edge) {
+      column = std::exchange(
+          row, graph_.add({.op = Op::edge_row, .id = node.id, .reach = on::member | on::network}));
+    } else {
+      add_table_index(Check::Kind::row, row, Op::rows);
+    }
+    if (node.op == Op::events) {
+      add_index(Check::Kind::event_cell, layer, graph_.literal(3e38));
+      return codes;
+    }
+    add_table_index(Check::Kind::column, column, Op::columns);
+    if (layer != none) add_table_index(Check::Kind::layer, layer, Op::depth);
+
     // A gap's code is its place in the table, counted from 1.
-    const NodeId place =
-        graph_.make(Op::add, graph_.make(Op::multiply, graph_.make(Op::round, row), columns),
-                    graph_.make(Op::add, graph_.make(Op::round, column), graph_.literal(1)));
-    const NodeId is_no_gap = graph_.make(
-        Op::logical_or, graph_.make(Op::equal, id, id),
-        graph_.make(Op::logical_or, index_code(row, rows), index_code(column, columns)));
-    add(Check::Kind::gap, graph_.add({.op = Op::has_gaps, .id = node.id}),
-        graph_.make(Op::select, is_no_gap, zero_, place));
+    const NodeId place = graph_.make(
+        Op::add, graph_.make(Op::multiply, graph_.make(Op::round, row), fact(Op::columns)),
+        graph_.make(Op::add, graph_.make(Op::round, column), graph_.literal(1)));
+    add(Check::Kind::gap, fact(Op::has_gaps), graph_.make(Op::select, is_no_gap, zero_, place));
     return codes;
   }
 
@@ -133,7 +146,8 @@ class CheckAdder {
   /// The codes of all that an expression uses.
   Codes codes_of(NodeId root, const Statement& statement) {
     const auto is_read = [&](NodeId id) {
-      return graph_[id].op == Op::element || graph_[id].op == Op::entry;
+      const Op op = graph_[id].op;
+      return op == Op::element || op == Op::entry || op == Op::edge || op == Op::events;
     };
     const auto is_checked = [&](NodeId id) {
       return is_read(id) ||
@@ -155,7 +169,7 @@ class CheckAdder {
     for (auto [check, code] : codes) {
       here.needed_if = needed_if_.at(check);
       const bool in_trial = lifetime_ == Variable::Kind::trial_state;
-      if (!in_trial) code = graph_.make(Op::maximum, here.fold({group}, Fold::max, code), zero_);
+      if (!in_trial) code = graph_.make(Op::maximum, here.extreme(group, Fold::max, code), zero_);
       const auto [known, is_new] = notes_.try_emplace({check, in_trial ? group : outer_group});
       if (is_new) {
         known->second =
@@ -192,7 +206,10 @@ class CheckAdder {
   void check_connect(Statement& connect, const Builder& here) {
     const Codes codes = codes_of(connect.condition, connect);
     for (const auto& [check, code] : codes) {
-      const NodeId or_faulty = graph_.make(Op::logical_or, connect.condition, code);
+      const NodeId or_faulty =
+          program_.groups[connect.group].has_repeats()
+              ? graph_.make(Op::select, code, graph_.literal(1), connect.condition)
+              : graph_.make(Op::logical_or, connect.condition, code);
       connect.condition =
           graph_.make(Op::select, needed_if_.at(check), or_faulty, connect.condition);
     }
@@ -252,7 +269,7 @@ class CheckAdder {
                          .is_last_resort = last};
       };
       const NodeId is_number = graph_.make(Op::less, graph_.literal(code::nan_index), worst);
-      const bool asserts = own.kind == Check::Kind::assertion;
+      const bool asserts = own.kind == Check::Kind::assertion || own.kind == Check::Kind::delay;
       stops.at(asserts ? 1 : 0)
           .push_back(stop(graph_.make(Op::select, is_number, worst, zero_), false));
       if (!asserts) stops[2].push_back(stop(graph_.make(Op::maximum, worst, zero_), true));

@@ -36,7 +36,7 @@ NodeId worst_code(const Builder& here, bool of_constants) {
   }
   NodeId worst = graph.literal(0);
   for (const auto& [group, code] : codes)
-    worst = graph.make(Op::maximum, worst, here.fold({group}, Fold::max, code));
+    worst = graph.make(Op::maximum, worst, here.extreme(group, Fold::max, code));
   return worst;
 }
 

@@ -15,6 +15,7 @@ struct Lowering {
 constexpr std::array lowerings{
     // Every later rule that asks whether parameters decide a value now sees through constants.
     Lowering{"known-values", write_out_known_values},
+    Lowering{"wiring", choose_wiring},
     Lowering{"steps", count_steps},
     Lowering{"empty-measures", leave_out_empty_measures},
     // An index is checked once, before the integrators copy it into their stages.

@@ -16,6 +16,7 @@ std::vector<std::string> lowering_names();
 
 // The lowerings, each in the file of its name.
 void write_out_known_values(Program& program);
+void choose_wiring(Program& program);
 void count_steps(Program& program);
 void leave_out_empty_measures(Program& program);
 void add_checks(Program& program);

@@ -48,7 +48,8 @@ std::vector<bool> deciding_nodes(Program& program, const std::vector<NodeId>& no
     if (id == none || deciding[id]) continue;
     deciding[id] = true;
     const Node& node = graph[id];
-    if (node.op != Op::chance && node.op != Op::poisson && node.op != Op::outgrows)
+    if (node.op != Op::chance && node.op != Op::poisson && node.op != Op::binomial &&
+        node.op != Op::outgrows)
       std::ranges::copy(node.operands, std::back_inserter(pending));
     if (!node.is(Operation::reads_variable)) continue;
     const auto [first, last] = values.equal_range(node.id);

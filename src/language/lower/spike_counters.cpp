@@ -1,5 +1,5 @@
 // A population with a variable `spike` gets a hidden measure of its rate, so that a run can warn
-// when it saturates. Its counter also serves records that don't keep every step.
+// when it saturates.
 
 #include <algorithm>
 #include <span>

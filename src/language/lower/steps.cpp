@@ -16,8 +16,14 @@ class StepCounter {
 
   void run() {
     for (Group& group : program_.groups) {
-      if (group.delay_ms != none) group.delay = delay_steps(group.delay_ms);
+      if (group.delay_ms != none && !group.has_own_delays())
+        group.delay = delay_steps(group.delay_ms);
     }
+    replace_statements(program_.constants, [&](Statement& statement, Statements& out) {
+      if (statement.kind == Statement::Kind::order_delays)
+        count_own_delays(statement, {program_, out, statement.at});
+      out.push_back(std::move(statement));
+    });
     lag_ = program_.add_variable({Variable::Kind::trial_state, outer_group, "lag of the steps"});
     Builder{program_, program_.trial_states, 0}.assign(lag_, graph_.literal(0));
     replace_statements(program_.trial, [&](Statement& statement, Statements& out) {
@@ -47,6 +53,45 @@ class StepCounter {
         graph_.make(Op::floor, graph_.make(Op::add, in_steps(time), graph_.literal(0.5)));
     const NodeId least = graph_.make(Op::less, graph_.literal(0), time);
     return exactly(unless_negative(time, graph_.make(Op::maximum, nearest, least)));
+  }
+
+  /// A delay that is out of range becomes half a step, which is safe to run with until the check
+  /// stops the trial.
+  void count_own_delays(Statement& order, const Builder& before) {
+    const auto of = [&](Op op, NodeId a, double b) {
+      return graph_.make(op, a, graph_.literal(b));
+    };
+    const NodeId time = order.count;
+    const NodeId zero = graph_.literal(0);
+    // A tie goes upward, though in floats it may have come out a few digits short.
+    const NodeId nearest =
+        graph_.make(Op::floor, of(Op::add, of(Op::multiply, in_steps(time), 1 + 0x1p-21), 0.5));
+    const NodeId whole = graph_.make(Op::maximum, nearest, graph_.make(Op::less, zero, time));
+    const NodeId is_sound = graph_.both(graph_.make(Op::less_equal, zero, time),
+                                        of(Op::less_equal, whole, most::delay_steps));
+
+    Group& group = program_.groups[order.group];
+    before.assign(group.delay_steps, graph_.make(Op::select, is_sound, whole, graph_.literal(0.5)));
+    const NodeId steps = program_.load(group.delay_steps);
+    before.out.push_back(
+        {.kind = Statement::Kind::require,
+         .at = order.at,
+         .group = order.group,
+         .count = of(Op::subtract, steps, 0.5),
+         .check = program_.add_check({Check::Kind::delay, order.at, order.group})});
+    const auto keep = [&](const char* name, NodeId value) {
+      const int variable =
+          program_.add_variable({Variable::Kind::constant, outer_group, name + group.name});
+      before.assign(variable, value);
+      return variable;
+    };
+    group.delay_rows =
+        keep("rows for ",
+             of(Op::add, of(Op::maximum, before.extreme(order.group, Fold::max, steps), 1), 1));
+    group.shortest_delay =
+        keep("shortest delay of ", before.extreme(order.group, Fold::min, steps));
+    order.count = program_.load(group.delay_rows);
+    order.ring = group.delay_steps;
   }
 
   void count_run(Statement& run, const Builder& before) {

@@ -18,6 +18,10 @@ bool is_grammar_word(std::string_view text) {
   return words.contains(text);
 }
 
+bool is_connect_word(std::string_view text) {
+  return text == "inputs" || text == "outputs" || text == "pairs" || text == "each";
+}
+
 bool ExpressionParser::sees(std::string_view text, std::size_t ahead) const {
   const Token& token = peek(ahead);
   return (token.kind == Token::Kind::name || token.kind == Token::Kind::symbol) &&
@@ -149,9 +153,11 @@ Expression ExpressionParser::power() {
   return result;
 }
 
-/// number | "(" expression ")" | name call | (name ".")? name ("[" index ("," index)* "]")?
+/// number | text | "(" expression ")" | name call | (name ".")? name ("[" expression (","
+/// expression)* "]")?
 Expression ExpressionParser::primary() {
   if (sees(Token::Kind::number)) return number();
+  if (sees(Token::Kind::string)) return text();
   if (accept("(")) {
     Expression inner = expression();
     expect(")", "or an operator");
@@ -166,25 +172,26 @@ Expression ExpressionParser::primary() {
          fmt::format("a function has nothing before its name: write {}(...)", result.name.text));
   if (!accept("[")) return result;
   do {
-    result.operands.push_back(index());
+    result.operands.push_back(expression());
   } while (accept(","));
   expect("]", "after the index");
   if (sees("[")) fail(peek().at, "a table's indices share one bracket, as in images[row, column]");
   return result;
 }
 
-/// STRING | expression
-Expression ExpressionParser::index() {
-  if (!sees(Token::Kind::string)) return expression();
+/// STRING
+Expression ExpressionParser::text() {
+  if (!sees(Token::Kind::string)) unexpected("a text in quotes");
   mark_essence('"');
-  return {.kind = Expression::Kind::heading, .at = peek().at, .name = take()};
+  return {.kind = Expression::Kind::text, .at = peek().at, .name = take()};
 }
 
 /// NUMBER unit?
 Expression ExpressionParser::number() {
   Expression result{.at = peek().at, .number = peek().number};
   take();
-  if (sees(Token::Kind::name) && !is_grammar_word(peek().text)) result.unit = unit();
+  if (sees(Token::Kind::name) && !is_grammar_word(peek().text) && !is_connect_word(peek().text))
+    result.unit = unit();
   return result;
 }
 
@@ -212,7 +219,7 @@ const Unit& ExpressionParser::unit() {
   if (const Unit* known = find_unit(word.text)) return *known;
   const std::string near = suggestion(word.text, unit_names());
   fail(word.at, fmt::format("\"{}\" is not a unit{} The units are {}. To multiply, write *",
-                            word.text, near.empty() ? "." : near, fmt::join(unit_names(), " ")));
+                            word.text, near.empty() ? "." : near, units_in_words));
 }
 
 /// ("1"? "/")? unit (("*" | "/") unit)*

@@ -15,6 +15,7 @@ class ExpressionParser {
   /// A signed number, with any product of units.
   Expression quantity();
   Unit units();
+  Expression text();
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
@@ -52,7 +53,7 @@ class ExpressionParser {
   Expression factor();
   Expression power();
   Expression primary();
-  Expression index();
+
   Expression number();
   Expression call(Expression function);
   const Unit& unit();
@@ -65,5 +66,7 @@ class ExpressionParser {
 };
 
 bool is_grammar_word(std::string_view text);
+/// One of the words that follow the number in a `connect`.
+bool is_connect_word(std::string_view text);
 
 }  // namespace spikevote::language::syntax

@@ -125,8 +125,8 @@ class Parser : ExpressionParser {
     return result;
   }
 
-  /// ("where" | "delay") expression | "integrator" name |
-  /// ("parameter" | "table" | "constant" | "precise"? "trial"? "state") name "=" ...
+  /// ("where" | "delay" | "members") expression | connect | "integrator" name |
+  /// ("parameter" | "table" | "events" | "constant" | "precise"? "trial"? "state") name "=" ...
   Declaration declaration() {
     using Kind = Declaration::Kind;
     Declaration result;
@@ -134,6 +134,10 @@ class Parser : ExpressionParser {
       result = {sees("where") ? Kind::where : Kind::delay, take()};
       if (sees("=")) fail(peek().at, fmt::format("\"{}\" takes no equals sign", result.name.text));
       result.value = expression();
+    } else if (sees("members")) {
+      result = {Kind::members, {"its members", take().at}, expression()};
+    } else if (sees("connect")) {
+      result = connect();
     } else if (sees("integrator")) {
       result = {Kind::integrator, {"an integrator", take().at}};
       if (sees("=")) fail(peek().at, R"("integrator" takes no equals sign)");
@@ -141,7 +145,11 @@ class Parser : ExpressionParser {
     } else {
       const bool is_precise = accept("precise");
       if (is_precise && !sees("state") && !sees("trial")) unexpected(R"("state" after "precise")");
-      result = {.kind = declaration_kind(), .name = name("a name"), .is_precise = is_precise};
+      const bool holds_events = sees("events");
+      result = {.kind = declaration_kind(),
+                .name = name("a name"),
+                .is_precise = is_precise,
+                .holds_events = holds_events};
       expect("=", "and a value");
       if (result.kind != Kind::table) {
         result.value = result.kind == Kind::parameter ? quantity() : expression();
@@ -155,10 +163,29 @@ class Parser : ExpressionParser {
     return result;
   }
 
+  /// "connect" expression (("inputs" | "outputs" | "pairs") ("with" "repeats")? | "each") |
+  /// "connect" table ("from" STRING "to" STRING)?
+  Declaration connect() {
+    Declaration result{Declaration::Kind::connect, {"a connect", take().at}, expression()};
+    if (sees(Token::Kind::name) && is_connect_word(peek().text)) {
+      result.choice = take();
+      result.with_repeats = result.choice.text != "each" && accept("with");
+      if (result.with_repeats) expect("repeats", R"(after "with")");
+    } else if (result.value.kind != Expression::Kind::name || !result.value.operands.empty() ||
+               (sees(Token::Kind::name) && !sees("from"))) {
+      unexpected(R"("inputs", "outputs", "pairs" or "each")");
+    } else if (accept("from")) {
+      result.columns[0] = text().name;
+      expect("to", "and a column's heading");
+      result.columns[1] = text().name;
+    }
+    return result;
+  }
+
   Declaration::Kind declaration_kind() {
     using Kind = Declaration::Kind;
     if (accept("parameter")) return Kind::parameter;
-    if (accept("table")) return Kind::table;
+    if (accept("table") || accept("events")) return Kind::table;
     if (accept("constant")) return Kind::constant;
     if (accept("state")) return Kind::state;
     if (accept("trial")) {
@@ -169,11 +196,13 @@ class Parser : ExpressionParser {
     if (sees("'", 1) || sees("/", 1))
       fail(peek().at,
            "an equation stands in the step, as in v' = -v / tau, under its group's name");
-    fail(peek().at,
-         "a declaration starts with parameter, constant, state, trial state, precise state, table, "
-         "where, delay or integrator" +
-             suggestion(peek().text, {"parameter", "constant", "state", "precise", "table", "where",
-                                      "delay", "integrator"}));
+    fail(
+        peek().at,
+        "a declaration starts with parameter, constant, state, trial state, precise state, table, "
+        "events, "
+        "members, where, connect, delay or integrator" +
+            suggestion(peek().text, {"parameter", "constant", "state", "precise", "table", "events",
+                                     "members", "where", "connect", "delay", "integrator"}));
   }
 
   std::vector<Statement> body(bool in_block, bool may_be_empty = false) {

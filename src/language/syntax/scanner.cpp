@@ -132,8 +132,9 @@ class Scanner {
       return add(Token::Kind::name, start);
     }
     // An apostrophe starts a string only where no name stands before it.
+    constexpr std::array before_a_string{"=", ",", "[", "==", "!=", "from", "to"};
     if (peek() == '"' || (peek() == '\'' && !tokens_.empty() &&
-                          (tokens_.back().text == "=" || tokens_.back().text == ",")))
+                          std::ranges::count(before_a_string, tokens_.back().text) > 0))
       return string();
     symbol();
   }

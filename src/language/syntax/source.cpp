@@ -64,15 +64,19 @@ void Source::fail(Offset at, std::string_view message) const {
 }
 
 std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
-  std::pair<std::size_t, std::string_view> nearest{name.size() / 3 + 1 + (name.size() > 2 ? 1 : 0),
-                                                   ""};
+  // Edits ignore case, so the letters that are the same settle a tie: "mv" is "mV", and not "MV".
+  std::tuple<std::size_t, std::ptrdiff_t, std::string_view> nearest{
+      name.size() / 3 + 1 + (name.size() > 2 ? 1 : 0), PTRDIFF_MIN, ""};
   for (const std::string& other : known) {
     if (name.size() > 40 || other.size() > name.size() + 8) continue;
     const bool swapped = name.size() == other.size() && std::ranges::is_permutation(name, other);
     const std::size_t edits = edits_between(name, other);
-    nearest = std::min(nearest, {swapped && edits == 2 ? 1 : edits, other});
+    const std::ptrdiff_t same_start = std::ranges::mismatch(name, other).in1 - name.begin();
+    nearest =
+        std::min(nearest, {swapped && edits == 2 ? 1 : edits, edits == 0 ? -same_start : 0, other});
   }
-  return nearest.second.empty() ? "" : fmt::format(". Did you mean \"{}\"?", nearest.second);
+  const std::string_view best = std::get<2>(nearest);
+  return best.empty() ? "" : fmt::format(". Did you mean \"{}\"?", best);
 }
 
 }  // namespace spikevote::language

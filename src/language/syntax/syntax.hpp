@@ -2,6 +2,7 @@
 
 // A model as it is written. Names point into its Source.
 
+#include <array>
 #include <optional>
 
 #include "language/syntax/source.hpp"
@@ -17,7 +18,7 @@ struct Name {
 struct Expression {
   enum class Kind : std::uint8_t {
     number,     ///< With `unit`.
-    heading,    ///< `name`, in quotes, as an index.
+    text,       ///< `name`, in quotes.
     name,       ///< `group.name[operands]`, of which the group and the indices may be absent.
     call,       ///< `name(operands)`
     reduction,  ///< `name(operand for group if operand)`
@@ -45,6 +46,8 @@ struct Declaration {
     state,
     trial_state,
     where,
+    connect,
+    members,
     delay,
     integrator
   };
@@ -54,8 +57,11 @@ struct Declaration {
   Expression value;
   std::string_view path;
   std::string_view comment;
-  Name choice;  ///< Of an integrator.
+  Name choice;  ///< An integrator's name, or the word after the number in a `connect`.
   bool is_precise = false;
+  bool holds_events = false;  ///< Of a table.
+  bool with_repeats = false;
+  std::array<Name, 2> columns{{{"pre"}, {"post"}}};  ///< Of an edge list.
 };
 
 struct Group {

@@ -4,18 +4,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace spikevote::language {
 namespace {
 
+std::vector<Unit> all_units() {
+  constexpr Dimensions length{{0, 0, 0, 1}};
+  constexpr Dimensions area{{0, 0, 0, 2}};
+  constexpr Dimensions concentration{{0, 0, 0, 0, 1}};
+  std::vector<Unit> all{
+      {"um", 0, length},        {"mm", 3, length},         {"cm", 4, length},
+      {"um2", 0, area},         {"cm2", 8, area},          {"M", 3, concentration},
+      {"mM", 0, concentration}, {"uM", -3, concentration}, {"nM", -6, concentration}};
+  const std::vector<Unit> plain{{"s", 3, of_time},        {"Hz", -3, {{-1, 0, 0}}},
+                                {"V", 3, {{0, 1, 0}}},    {"A", 9, {{0, 0, 1}}},
+                                {"S", 6, {{0, -1, 1}}},   {"F", 9, {{1, -1, 1}}},
+                                {"Ohm", -6, {{0, 1, -1}}}};
+  for (const Unit& unit : plain) {
+    for (int decade = -12; const char* prefix : {"p", "n", "u", "m", "", "k", "M", "G"})
+      all.push_back(
+          {prefix + unit.name, unit.decade + std::exchange(decade, decade + 3), unit.dimensions});
+  }
+  return all;
+}
+
 const std::vector<Unit>& units() {
-  static const std::vector<Unit> all{
-      {"ms", 0, of_time},       {"s", 3, of_time},         {"us", -3, of_time},
-      {"kHz", 0, {{-1, 0, 0}}}, {"Hz", -3, {{-1, 0, 0}}},  {"mV", 0, {{0, 1, 0}}},
-      {"V", 3, {{0, 1, 0}}},    {"nA", 0, {{0, 0, 1}}},    {"pA", -3, {{0, 0, 1}}},
-      {"uS", 0, {{0, -1, 1}}},  {"nS", -3, {{0, -1, 1}}},  {"nF", 0, {{1, -1, 1}}},
-      {"pF", -3, {{1, -1, 1}}}, {"MOhm", 0, {{0, 1, -1}}},
-  };
+  static const std::vector<Unit> all = all_units();
   return all;
 }
 
@@ -35,7 +50,9 @@ Dimensions Dimensions::operator*(const Dimensions& other) const {
 }
 
 Dimensions Dimensions::to(double exponent) const {
-  return {{powers[0] * exponent, powers[1] * exponent, powers[2] * exponent}};
+  Dimensions result = *this;
+  for (double& power : result.powers) power *= exponent;
+  return result;
 }
 
 bool Dimensions::operator==(const Dimensions& other) const {
@@ -45,14 +62,14 @@ bool Dimensions::operator==(const Dimensions& other) const {
 
 std::string Dimensions::unit() const {
   for (const Unit& known : units()) {
-    if (known.dimensions == *this) return known.name;
+    if (known.decade == 0 && known.dimensions == *this) return known.name;
   }
   std::string above;
   std::string below;
-  for (const std::size_t k : {1, 2, 0}) {
+  for (const std::size_t k : {1, 2, 4, 0, 3}) {
     const double size = std::abs(powers.at(k));
     if (size < 1e-5) continue;
-    const std::string name = std::array{"ms", "mV", "nA"}.at(k) +
+    const std::string name = std::array{"ms", "mV", "nA", "um", "mM"}.at(k) +
                              (std::abs(size - 1) < 1e-5 ? "" : fmt::format("^{:g}", size));
     powers.at(k) > 0 ? above += (above.empty() ? "" : "*") + name : below += "/" + name;
   }

@@ -7,7 +7,7 @@
 
 namespace spikevote::language {
 
-/// A physical dimension, as the powers of time, voltage and current.
+/// A physical dimension, as the powers of time, voltage, current, length and concentration.
 struct Dimensions {
   [[nodiscard]] Dimensions operator*(const Dimensions& other) const;
   [[nodiscard]] Dimensions operator/(const Dimensions& other) const { return *this * other.to(-1); }
@@ -19,13 +19,13 @@ struct Dimensions {
   /// The same, but "a plain number" for "1".
   [[nodiscard]] std::string text() const { return none() ? "a plain number" : unit(); }
 
-  std::array<double, 3> powers{};
+  std::array<double, 5> powers{};
 };
 
 inline constexpr Dimensions of_time{{1, 0, 0}};
 
 struct Unit {
-  /// A number of this unit, in ms, mV, nA and what follows from them, and back.
+  /// A number of this unit, in ms, mV, nA, um, mM and what follows from them, and back.
   [[nodiscard]] double held(double number) const;
   [[nodiscard]] double shown(double held_value) const;
 
@@ -36,5 +36,7 @@ struct Unit {
 
 const Unit* find_unit(std::string_view name);
 std::vector<std::string> unit_names();
+inline constexpr const char* units_in_words =
+    "s Hz V A S F Ohm, with a prefix from p n u m k M G or none, and um mm cm um2 cm2 M mM uM nM";
 
 }  // namespace spikevote::language

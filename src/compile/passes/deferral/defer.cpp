@@ -96,6 +96,8 @@ class Deferrer {
           recorded_floats_ += node.members() == 0
                                   ? 1
                                   : plan_.cells(node.members() == on::pre ? own_.from : own_.to);
+      } else if (node.op == Op::lagged) {
+        return refuse(statement, "reads a delayed variable for every synapse");
       } else if (node.op == Op::element &&
                  program_.variables[node.id].kind != Variable::Kind::constant) {
         return refuse(statement, "reads a variable of another cell, which each synapse chooses");
@@ -192,8 +194,8 @@ class Deferrer {
 
   void note_idle(std::size_t statement, NodeId driver) {
     const int variable = deferral_.replay[statement].sets[0].variable;
-    bool stays = plan_.purpose == Purpose::learn &&
-                 program_.variables[variable].kind == Variable::Kind::state;
+    bool stays =
+        learns(plan_.purpose) && program_.variables[variable].kind == Variable::Kind::state;
     for_each_statement(program_.trial, [&](const Statement& other) {
       stays = stays && std::ranges::count(other.sets, variable, &Assignment::variable) == 0;
     });
@@ -373,10 +375,9 @@ class Deferrer {
 
 void defer_synapses(Plan& plan) {
   for (int group = 0; group < std::ssize(plan.program.groups); ++group) {
-    const bool seen_at_each_step =
-        rehearses(plan.purpose) && std::ranges::any_of(plan.probed, [&](int variable) {
-          return plan.program.variables[variable].group == group;
-        });
+    const bool seen_at_each_step = std::ranges::any_of(plan.watch.picked(), [&](int variable) {
+      return plan.program.variables[variable].group == group;
+    });
     if (plan.program.groups[group].kind == Group::Kind::synapses && !seen_at_each_step)
       Deferrer(plan, group).run();
   }

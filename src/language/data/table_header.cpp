@@ -1,7 +1,7 @@
 // A row is left out as a title only if it can't be data. Any doubtful row goes into the table,
 // where its text is refused with its row and column.
 
-#include "language/ir/table_header.hpp"
+#include "language/data/table_header.hpp"
 
 #include <algorithm>
 #include <regex>
@@ -58,6 +58,17 @@ bool starts_with_numbered_header(const std::vector<Row>& rows) {
     if (index(k) != (index(1) == 1 ? k : k - 1)) return false;
   }
   return rows.size() > 1 && !is_blank(rows[1].cells);
+}
+
+/// The index that pandas and R write comes first, and has no heading.
+TableHeader header_from(Cells cells, bool lacks_a_cell) {
+  cells = without_blank_end(cells);
+  std::vector headings(cells.begin(), cells.end());
+  if (headings[0].size() > 1) headings[0] = std::string(uncommented(headings[0]));
+  if (lacks_a_cell) headings.insert(headings.begin(), "");
+  const bool names_rows =
+      headings.size() > 1 && (headings[0].empty() || headings[0] == "Unnamed: 0");
+  return {true, std::move(headings), names_rows};
 }
 
 class HeaderFinder {
@@ -145,16 +156,8 @@ class HeaderFinder {
     return with_headings(above_[k].cells);
   }
 
-  /// The index that pandas and R write comes first, and has no heading.
   [[nodiscard]] TableHeader with_headings(Cells cells) const {
-    const bool lacks_a_cell = csv_.has_row_name(cells, below_[0]);
-    cells = without_blank_end(cells);
-    std::vector headings(cells.begin(), cells.end());
-    if (headings[0].size() > 1) headings[0] = std::string(uncommented(headings[0]));
-    if (lacks_a_cell) headings.insert(headings.begin(), "");
-    const bool names_rows =
-        headings.size() > 1 && (headings[0].empty() || headings[0] == "Unnamed: 0");
-    return {true, std::move(headings), names_rows};
+    return header_from(cells, csv_.has_row_name(cells, below_[0]));
   }
 
   CsvFile& csv_;
@@ -178,5 +181,10 @@ CsvFile open_table(const std::string& name, std::string_view text) {
 }
 
 TableHeader find_header(CsvFile& csv) { return HeaderFinder(csv).find(); }
+
+TableHeader header_in_first_row(const CsvFile& csv) {
+  const std::vector<Row> rows = csv.first_rows(2);
+  return header_from(rows[0].cells, rows.size() > 1 && csv.has_row_name(rows[0].cells, rows[1]));
+}
 
 }  // namespace spikevote::language

@@ -1,4 +1,4 @@
-#include "language/ir/table.hpp"
+#include "language/data/table.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "language/ir/table_header.hpp"
+#include "language/data/table_header.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace spikevote::language {
@@ -18,7 +19,7 @@ float value_at(CsvFile& csv, Cells cells, std::size_t column, const std::string&
   const auto value = csv.number(cell);
   if (!value && is_missing(cell)) return std::nanf("");
   if (!value || std::abs(*value) > 3.4e38) csv.refuse_cell(column, heading, cell, "a number");
-  return std::abs(*value) < 0x1p-126 ? 0 : static_cast<float>(*value);
+  return table_value(*value);
 }
 
 /// The cells that a row of a table with no header has. Empty ones at the end of every row are none.
@@ -29,18 +30,43 @@ std::size_t widest_row(CsvFile csv) {
 }
 
 Table finished(Table table) {
-  const std::string_view bytes(reinterpret_cast<const char*>(table.values.data()),
-                               table.values.size() * sizeof(float));
-  table.rows = static_cast<int>(table.values.size() / table.columns);
-  table.has_gaps = std::ranges::any_of(table.values, [](float value) { return std::isnan(value); });
-  table.digest = digest(fmt::format("{} {}", table.columns, digest(bytes)));
+  table.finish();
   return table;
+}
+
+template <class T>
+std::string digest_of(const std::vector<T>& items) {
+  return digest({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
 }
 
 }  // namespace
 
+float table_value(double number) {
+  if (std::isnan(number)) return std::nanf("");
+  return std::abs(number) < 0x1p-126 ? 0 : static_cast<float>(number);
+}
+
+void Table::finish() {
+  rows = static_cast<int>(values.size() / columns / depth);
+  has_gaps = std::ranges::any_of(values, [](float value) { return std::isnan(value); });
+  std::string all = fmt::format("{} {}", columns, digest_of(values));
+  if (has_depth) all += fmt::format(" {}", depth);
+  if (!events.empty()) all += digest_of(events);
+  for (const auto& [column, own] : names)
+    all += fmt::format("\n{} {}", column, fmt::join(own, "\n"));
+  digest = spikevote::digest(all);
+}
+
+std::size_t Table::row_in_file(int row) const {
+  return first_row + row + (std::ranges::upper_bound(blank_rows, row) - blank_rows.begin());
+}
+
 int Table::column_named(std::string_view heading) const {
-  if (std::ranges::count(headings, heading) != 1) return -1;
+  const auto count = std::ranges::count(headings, heading);
+  // PyNN calls the two cells of an edge i and j.
+  if (count == 0 && !names.empty() && (heading == "pre" || heading == "post"))
+    return column_named(heading == "pre" ? "i" : "j");
+  if (count != 1) return -1;
   return static_cast<int>(std::ranges::find(headings, heading) - headings.begin());
 }
 
@@ -69,8 +95,8 @@ Table read_table(const std::string& name, std::string_view text) {
     }
     for (std::size_t column = first; column < width; ++column)
       table.values.push_back(value_at(csv, cells, column, header.headings[column]));
-    if (table.values.size() / table.columns == 1 << 24)
-      csv.refuse("a table must have under 16,777,216 rows");
+    if (table.values.size() > limits::table_values)
+      csv.refuse("a table can have at most 2 billion numbers");
   });
   if (table.values.empty())
     csv.refuse("there are no numbers under the header. A table can't hold text");

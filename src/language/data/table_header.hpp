@@ -18,6 +18,9 @@ CsvFile open_table(const std::string& name, std::string_view text);
 /// Moves the table's start up to its header, or to the first row that is no title.
 TableHeader find_header(CsvFile& csv);
 
+/// The header of a table that is known to start with one.
+TableHeader header_in_first_row(const CsvFile& csv);
+
 /// Whether a cell is a number, with a decimal point or a comma.
 bool looks_numeric(std::string cell);
 
