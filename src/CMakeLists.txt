@@ -9,8 +9,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/builtin/components.hpp"
 # What generated code calls is ordinary source, which the library holds as text.
 set(embedded "#pragma once\n\nnamespace spikevote::compile::embedded {\n")
 set(numerics scalar elementary philox poisson exact propagator wiring indices)
-set(runtime launch cpu_vectors cpu_lanes cpu_events gpu_basics gpu_lanes gpu_events one_lane members seat
-            simd_seat sparse connect tiles watch)
+set(runtime launch cpu_vectors cpu_lanes cpu_events gpu_basics gpu_lanes gpu_events gpu_mail one_lane members
+            seat simd_seat sparse connect tiles watch)
 list(TRANSFORM numerics PREPEND src/numerics/)
 list(TRANSFORM runtime PREPEND kernels/model/)
 foreach(file ${numerics} ${runtime})

@@ -226,28 +226,30 @@ SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block,
   }
 }
 
-/// Each thread that still has terms claims their target's place in a table, and the earliest claim
-/// wins. Few terms share a place, so a few rounds do. The table has `Places` zeros, before and
-/// after.
+/// Each term claims its target's place in a table, and the earliest claim wins. The losers claim
+/// again in the table's other half. Few terms share a place, so a few rounds do. The table has
+/// `Places` zeros, before and after.
 template <int Depth, int Places, class Terms, class Add>
 SPIKEVOTE_MATH void add_by_claims(Word pending, const Terms* terms, int* claims, Add add) {
+  constexpr int half = Places / 2;
   const auto for_pending = [&](auto action) {
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
       if ((pending >> round & 1U) != 0)
-        action(round, claims + (terms[round].target & (Places - 1)),
-               (Depth - round) * threads - thread());
+        action(round, terms[round].target & (half - 1), (Depth - round) * threads - thread());
     }
   };
-  do {
-    for_pending([](int /*round*/, int* place, int claim) { atomicMax(place, claim); });
-    barrier();
-    for_pending([&](int round, int* place, int claim) {
-      if (atomicCAS(place, claim, 0) != claim) return;
-      add(terms[round]);
-      pending &= ~(1U << round);
+  for_pending([&](int /*round*/, int place, int claim) { atomicMax(claims + place, claim); });
+  for (int side = 0; anywhere(pending != 0); side ^= half) {
+    for_pending([&](int round, int place, int claim) {
+      if (atomicCAS(claims + (place | side), claim, 0) == claim) {
+        add(terms[round]);
+        pending &= ~(1U << round);
+      } else {
+        atomicMax(claims + (place | (side ^ half)), claim);
+      }
     });
-  } while (anywhere(pending != 0));
+  }
 }
 
 /// Where a step has hundreds of events, the whole block takes them as one range, with a thread to

@@ -26,6 +26,9 @@ struct Extent {
 /// A list of events has its length first, and from here on its cells in ascending order.
 constexpr int first_event = 4;
 
+/// The room that each block has for its posts. See gpu_mail.hpp.
+constexpr int mail_words = 160;
+
 /// A network in an engine's memory.
 struct Resident {
   float* memory;

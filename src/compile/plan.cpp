@@ -35,6 +35,7 @@ constexpr std::array passes{
     Pass{"dead-code", drop_dead_code, &Options::drop_dead},
     Pass{"watch", watch_cells},
     Pass{"send-ahead", send_spikes_ahead, &Options::send_ahead},
+    Pass{"post", post_spikes, &Options::follow_events},
     Pass{"defer", defer_synapses, &Options::defer},
     // Only deferral knows which rows a trial has touched.
     Pass{"untouched", spare_untouched_rows, &Options::skip},

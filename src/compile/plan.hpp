@@ -12,6 +12,13 @@
 
 namespace spikevote::compile {
 
+/// A ring of spikes whose newest row a GPU's blocks post to each other.
+struct Post {
+  int synapses = none;
+  NodeId last_step = none;   ///< The spike of one step ago.
+  std::set<int> prefetched;  ///< Variables of those synapses, if their rows lie outside the cache.
+};
+
 struct Plan {
   [[nodiscard]] int cells(int population) const { return shape.cells[population]; }
   [[nodiscard]] int stride(int group) const { return shape.strides[group]; }
@@ -53,6 +60,7 @@ struct Plan {
   std::map<int, int> history_rows;    ///< By variable.
   std::set<int>
       futures;  ///< Rings of sums to come. Each block has the rows of its own cells together.
+  std::map<int, Post> posts;  ///< By ring.
   std::map<int, std::pair<Offset, std::string>> obstacles;  ///< Why a group isn't deferred.
 
   Schedule schedule;
@@ -77,6 +85,7 @@ void read_rings_in_place(Plan& plan);
 void drop_dead_code(Plan& plan);
 void watch_cells(Plan& plan);
 void send_spikes_ahead(Plan& plan);
+void post_spikes(Plan& plan);
 void hoist_invariants(Plan& plan);
 void flatten_branches(Plan& plan);
 void form_loops(Plan& plan);

@@ -13,6 +13,7 @@ std::string heading_of(const Plan& plan, const Loop& loop) {
   using enum Loop::Kind;
   if (loop.kind == barrier) return loop.scope == Scope::team ? "barrier for the team" : "barrier";
   if (loop.kind == list) return fmt::format("make list {}", loop.events);
+  if (loop.kind == post) return "one warp:";
   if (loop.kind == shared) return "shared:";
   std::string text =
       (loop.kind == catch_up ? "catch up " : "for ") + plan.program.groups[loop.group].name;

@@ -67,12 +67,17 @@ SPIKEVOTE_MATH V by_inversion(const Draw<U>& numbers, R rarity, M wanted, V coun
   auto probability = exp(-rarity);
   auto beyond = rarity * exprel(-rarity);
   auto goes_on = both(chance(numbers, beyond), wanted);
-  for (float k = 1; any(goes_on); k += 1) {  // NOLINT(*-float-loop-counter): it is whole
+  const auto pass = [&](float k) {
     count = select(goes_on, k, count);
     probability = next(probability, k);
     beyond = beyond - probability;
     goes_on = both(goes_on, both(u < beyond, probability > 0x1p-24F));
-  }
+  };
+  const auto pass_each = [&](auto... counts) { (pass(counts), ...); };
+  // The first counts are written out, so that their reciprocals are constants.
+  if (any(goes_on)) pass_each(1.0F, 2.0F);
+  if (any(goes_on)) pass_each(3.0F, 4.0F, 5.0F, 6.0F, 7.0F, 8.0F);
+  for (int k = 9; any(goes_on); ++k) pass(static_cast<float>(k));
   return count;
 }
 

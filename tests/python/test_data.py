@@ -1,5 +1,6 @@
 """Tables, named cells, edge lists and events, as other programs save them."""
 
+import re
 from pathlib import Path
 
 import h5py
@@ -9,12 +10,12 @@ import pytest
 
 import spikevote
 
-ONE_TEST = {"runs": 1, "protocol": {"blocks": 0, "test_trials": 1}}
+ONE_TRIAL = {"runs": 1, "protocol": {"blocks": 1, "learning_trials": 1, "test_trials": 0}}
 
 
 def run(text, keys=None, out=None, **study):
     Path("m.model").write_text(text)
-    study = {"model": "m.model", **ONE_TEST, **study}
+    study = {"model": "m.model", **ONE_TRIAL, **study}
     return spikevote.run(study, out, set=keys, progress=False, plots=False).squeeze()
 
 
@@ -108,7 +109,7 @@ def test_edges_join_cells_by_their_names(form):
 )
 def test_cells_without_names_go_by_their_numbers_as_in_pynn(text, columns):
     write_circuit(text)
-    model = CIRCUIT.replace('members neurons["id"]', "parameter cells = 3")
+    model = re.sub(r"table neurons.*\n.*", "parameter cells = 3", CIRCUIT)
     found = run(
         model.replace("connect edges", f"connect edges{columns}"), {"record.final": ["a.input"]}
     )

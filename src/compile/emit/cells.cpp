@@ -170,8 +170,30 @@ void write_shared(Writer& writer, const Loop& loop) {
   }
 }
 
+void write_post(Writer& writer, const Loop& loop) {
+  const Statement& statement = loop.first();
+  const Post& post = writer.plan.posts.at(statement.ring);
+  const int share = writer.plan.share(writer.plan.program.groups[post.synapses].from);
+  const std::string row = writer.row(
+      statement.ring, fmt::format("index_of({})", Expressions(writer).number(statement.count)));
+  writer.code.open("post<{}>({}, {}, block(), {}, [&](int pre)", share,
+                   writer.array({statement.ring, Resource::Kind::mail}), row,
+                   statement.is_first_post ? "0" : "steps + 1");
+  std::string arrays;
+  for (const int variable : post.prefetched) arrays += ", " + writer.array(variable);
+  if (!arrays.empty() && !statement.is_first_post && writer.layout.fields(post.synapses) <= 1)
+    writer.code.line("prefetch_row({}, pre{});", writer.sparse(post.synapses), arrays);
+  writer.code.close(");");
+}
+
 void write_list(Writer& writer, const Loop& loop) {
   const Plan& plan = writer.plan;
+  if (plan.schedule.lists[loop.events].is_posted) {
+    return writer.code.line(
+        "list_posted<{}, {}>({}, {}(), {}, steps);", plan.share(loop.group), Placement::near_events,
+        writer.array({loop.events, Resource::Kind::list}), writer.placement.overflows.at(loop.events),
+        writer.array({plan.program.graph[loop.first().condition].id, Resource::Kind::mail}));
+  }
   const int words = divide_up(plan.cells(loop.group), 32);
   std::string marks;
   if (loop.lines.empty()) {

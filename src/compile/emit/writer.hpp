@@ -82,6 +82,7 @@ void write_loops(Writer& writer, const Loops& loops);
 void write_shared(Writer& writer, const Loop& loop);
 void write_cells(Writer& writer, const Loop& loop);
 void write_list(Writer& writer, const Loop& loop);
+void write_post(Writer& writer, const Loop& loop);
 void write_synapses(Writer& writer, const Loop& loop);
 void write_gather(Writer& writer, const Loop& loop);
 void write_connect(Writer& writer, const Loop& loop);

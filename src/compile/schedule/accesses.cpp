@@ -22,6 +22,15 @@ class Collector {
 
   Accesses collect() {
     using enum Resource::Kind;
+    if (loop_.kind == Loop::Kind::post) {
+      // The first post of a trial throws away those of the trial before.
+      all_[{loop_.first().ring, mail}].write = loop_.first().is_first_post ? team_ : Scope::thread;
+    } else if (loop_.kind == Loop::Kind::list && plan_.schedule.lists[loop_.events].is_posted) {
+      all_[{plan_.program.graph[loop_.first().condition].id, mail}].read = Scope::thread;
+      all_[{loop_.events, list}].write = Scope::block;
+      add({.count = plan_.program.graph[loop_.first().condition].operands[0]});
+      return std::move(all_);
+    }
     if (loop_.kind == Loop::Kind::list) {
       if (loop_.lines.empty()) all_[{loop_.events, marks}].read = team_;
       all_[{loop_.events, list}].write = Scope::block;

@@ -15,6 +15,7 @@ struct Resource {
     stamps,  ///< How far a group's dense tiles, or its sparse synapses, have been replayed.
     wiring,  ///< Of a sparse group.
     claims,  ///< The table by which a flat loop orders its sums.
+    mail,    ///< Where the spikes of a ring are posted.
   };
 
   auto operator<=>(const Resource&) const = default;

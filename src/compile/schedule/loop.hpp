@@ -20,6 +20,7 @@ struct EventList {
   NodeId condition;
   std::set<int> prefetched;  ///< Variables of dense synapses, whose rows those cells will need.
   bool is_ring = false;
+  bool is_posted = false;  ///< It is made from the spikes that the team's blocks have posted.
   bool takes_the_block = false;  ///< All its threads make it, and not one warp.
 };
 
@@ -41,6 +42,7 @@ struct Loop {
     shared,    ///< Statements of shared groups.
     cells,     ///< Statements of a population, with its sums over dense incoming synapses.
     list,      ///< Makes an event list from marks or, if it has a line, from a ring's row.
+    post,      ///< Posts a block's spikes.
     synapses,  ///< Statements for all of a group, or for the rows or columns of a list.
     gather,    ///< A reduction over each cell's outgoing synapses, or over all its sparse ones.
     catch_up,  ///< Replays what was deferred: all of it, or a list's dense rows.

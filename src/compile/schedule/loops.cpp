@@ -46,6 +46,8 @@ class LoopFormer {
     const Group& group = plan_.program.groups[statement.group];
     if (statement.is_control()) return add_control(statement);
     if (statement.kind == Kind::gather) return add_gather(statement);
+    if (statement.kind == Kind::post)
+      return sequence_.add({Loop::Kind::post, statement.group, {{statement}}});
     if (group.kind == Group::Kind::shared)
       return sequence_.add({Loop::Kind::shared, none, {{statement}}});
     if (group.kind == Group::Kind::population)
@@ -129,6 +131,8 @@ class LoopFormer {
     // A row of a ring of spikes already is their marks.
     const bool is_marked =
         graph_[condition].op == Op::past && plan_.shape.binary.contains(graph_[condition].id);
+    const auto post = plan_.posts.find(is_marked ? graph_[condition].id : none);
+    lists[list].is_posted = post != plan_.posts.end() && post->second.last_step == condition;
     if (!is_marked) sequence_.add_early({Loop::Kind::cells, population, {{mark, list}}});
     sequence_.add_early(
         {Loop::Kind::list, population, std::vector<Loop::Line>(is_marked ? 1 : 0, {mark}), list});

@@ -116,6 +116,9 @@ class Placer {
       const Deferral::Tile& tile = plan_.deferrals.at(index).tile;
       return ints(index, index, "_stamps", static_cast<std::size_t>(tile.down) * tile.across);
     }
+    if (resource.kind == Resource::Kind::mail)
+      return ints(plan_.program.variables[index].group, index, "_mail",
+                  std::size_t{generated::mail_words} * plan_.team.blocks);
     if (resource.kind == Resource::Kind::claims) {
       PlacedArray claims = ints(index, index, "_claims", Placement::claims);
       claims.for_each_block = true;
@@ -129,7 +132,8 @@ class Placer {
     PlacedArray list =
         ints(population, index, "_events", plan_.cells(population) + generated::first_event);
     list.for_each_block = true;
-    if (!target_.gpu || plan_.cells(population) <= 1024) return list;
+    if (!target_.gpu || (plan_.cells(population) <= 1024 && !plan_.schedule.lists[index].is_posted))
+      return list;
     PlacedArray overflow = list;
     out_.overflows[index] = overflow.buffer.name += "_overflow";
     out_.arrays.try_emplace(overflow.buffer.name, overflow);

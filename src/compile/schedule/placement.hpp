@@ -46,7 +46,7 @@ struct FixedValue {
 struct Placement {
   /// The events that a large population's list has room for on the chip. The rest overflow.
   static constexpr int near_events = 252;
-  static constexpr int claims = 4096;
+  static constexpr int claims = 8192;
 
   /// Adds the arrays that need room in a network's memory to the layout.
   Placement(const Plan& plan, Layout& layout);

@@ -184,6 +184,7 @@ struct Statement {
     mark,        ///< Likewise: notes the cells at which `condition` holds, for an event list.
     send,        ///< Likewise: a `gather` that adds to row `count` of a ring.
     watch,       ///< Likewise: hands the variable that `count` loads to the host.
+    post,        ///< Likewise: tells a team's other blocks of the spikes in row `count` of `ring`.
     /// Only before lowering: the values of `sets` are derivatives. If `count` is not `none`, it is
     /// the `every` that they stand under.
     equations,
@@ -216,6 +217,7 @@ struct Statement {
   NodeId length = none;         ///< A loop's steps or repeats before rounding, for estimates.
   bool integrates = false;      ///< It stands for equations, so each value is x plus an increment.
   bool is_rare = false;         ///< A branch that most networks never take.
+  bool is_first_post = false;   ///< It has the spikes from before the trial.
   Rule rule;
   NodeId slots = none;
   std::vector<Statement> body;
