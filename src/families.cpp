@@ -11,8 +11,9 @@ namespace spikevote {
 
 std::shared_ptr<const Family> default_family() { return builtin_family(); }
 
-std::shared_ptr<const Family> model_family(language::Program program, int numerics) {
-  return std::make_shared<compile::CompiledFamily>(std::move(program), numerics);
+std::shared_ptr<const Family> model_family(std::shared_ptr<const language::ModelText> text,
+                                           int numerics) {
+  return std::make_shared<compile::CompiledFamily>(std::move(text), numerics);
 }
 
 std::vector<plot::Figure> plot::family_figures(const Results& results) {

@@ -6,18 +6,22 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "language/parts/library.hpp"
 #include "plot/plot.hpp"
 #include "results/analysis.hpp"
 #include "results/compare.hpp"
+#include "results/expectations.hpp"
 #include "results/spikes.hpp"
 #include "run/benchmark.hpp"
 #include "run/check.hpp"
 #include "run/estimate.hpp"
 #include "run/slurm.hpp"
+#include "study/expectations.hpp"
 #include "study/write.hpp"
 #include "support/csv.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::cli {
 namespace {
@@ -26,18 +30,22 @@ namespace fs = std::filesystem;
 
 fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 
-/// The study that the operand names, or each one in that folder, with where its results go.
+/// The operand, or each study in that folder.
+std::vector<fs::path> study_files(const fs::path& operand) {
+  if (!fs::is_directory(operand)) return {operand};
+  std::vector<fs::path> files(fs::directory_iterator(operand), {});
+  std::erase_if(files, [](const fs::path& file) {
+    return file.extension() != ".toml" || file.filename().string().starts_with('.');
+  });
+  std::ranges::sort(files);
+  if (files.empty()) throw InputError(operand.string() + " holds no .toml study files");
+  return files;
+}
+
+/// Those studies, each with where its results go.
 std::vector<std::pair<Study, RunOptions>> read_studies(const Options& options) {
   const bool many = fs::is_directory(options.operand);
-  std::vector<fs::path> files{options.operand};
-  if (many) {
-    files.assign(fs::directory_iterator(options.operand), fs::directory_iterator());
-    std::erase_if(files, [](const fs::path& file) {
-      return file.extension() != ".toml" || file.filename().string().starts_with('.');
-    });
-    std::ranges::sort(files);
-    if (files.empty()) throw InputError(options.operand.string() + " holds no .toml study files");
-  }
+  const std::vector<fs::path> files = study_files(options.operand);
   const fs::path name = many ? fs::canonical(options.operand).filename() : options.operand.stem();
   const fs::path out =
       options.out.empty() ? "results" / name += options.read.quick ? "-quick" : "" : options.out;
@@ -189,6 +197,38 @@ void compare_command(const Options& options) {
              compare(open_results(folder, overrides), folder, how, console.observer()).text());
 }
 
+/// Every study is read and checked before the first one runs.
+void test_command(const Options& options) {
+  Console console(options.quiet);
+  std::vector<Study> studies;
+  for (const fs::path& file : study_files(options.operand)) {
+    Study study = read_study(file, options.read);
+    for (const Expectation& expectation : study.expectations) points_of(study, expectation);
+    if (study.expectations.empty()) {
+      console.note(file.string() + " has no [[expect]] table, so it is left out");
+    } else {
+      studies.push_back(std::move(study));
+    }
+  }
+  if (studies.empty())
+    throw InputError(options.operand.string() + " has no [[expect]] table to test");
+  std::size_t count = 0;
+  std::size_t missed = 0;
+  for (Study& study : studies) {
+    for (const Finding& finding :
+         check_expectations(run(std::move(study), {options.hardware}, console.observer()))) {
+      ++count;
+      missed += finding.is_met ? 0 : 1;
+      if (!finding.is_met || !options.quiet)
+        fmt::print("{} {}\n", finding.is_met ? "met:   " : "MISSED:", finding.text);
+    }
+    static_cast<void>(std::fflush(stdout));
+  }
+  if (missed > 0)
+    throw std::runtime_error(fmt::format("missed {} of {}", missed, counted(count, "expectation")));
+  console.note("met " + counted(count, "expectation"));
+}
+
 void submit_command(const Options& options) {
   const HardwareOptions& hardware = options.hardware;
   SubmitOptions job{
@@ -272,6 +312,12 @@ const std::vector<Command>& commands() {
        {"by", "each", "runs", "out", "set", "quick", "backend", "math", "threads", "team", "device",
         "overwrite", "no-plots", "quiet"},
        compare_command},
+      {"test",
+       "STUDY",
+       "Run a study, or every study in a folder, and check its [[expect]] tables. It writes "
+       "nothing",
+       {"set", "quick", "backend", "math", "threads", "team", "device", "quiet"},
+       test_command},
       {"status",
        "DIR",
        "Show how far a study is",
@@ -298,6 +344,11 @@ const std::vector<Command>& commands() {
        "Print every key with its default, unit and meaning, as a study file",
        {},
        [](const Options& options) { fmt::print("{}", describe_keys(options.operand)); }},
+      {"parts",
+       "[NAME]",
+       "List the library's cells, rules, tasks and statistics, or print one",
+       {},
+       [](const Options& options) { fmt::print("{}", language::describe_parts(options.operand)); }},
       {"examples", "DIR", "Copy the presets and experiments into a folder", {}, examples_command},
       {"devices",
        "",

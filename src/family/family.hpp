@@ -47,6 +47,12 @@ struct RateWatch {
   double silence_hz = 0;
 };
 
+/// Something that should happen in at least one network of a study, such as a spike.
+struct SignOfLife {
+  std::vector<std::string> measures;  ///< In a history. It has happened if any is above 0.
+  std::string warning;
+};
+
 /// Something that is allowed, but seldom meant.
 struct Doubt {
   std::string key;  ///< The key at fault, if there is one. It gets one warning in a study.
@@ -116,12 +122,14 @@ class Point {
   std::vector<PhaseOutline> outlines;  ///< For each phase.
   std::string sizes;                   ///< For people.
   std::string shape;                   ///< All else that decides its memory.
+  std::string program_name;            ///< Only points that have the same can share a batch.
   bool learns = true;                  ///< Whether anything in it looks like learning.
   double state_bytes = 0;
   double dt_ms = 0;
   double first_step_ms = 0;  ///< The time that step 0's values belong to.
   Recording recording;
   std::vector<RateWatch> watches;
+  std::vector<SignOfLife> signs_of_life;
   std::vector<Doubt> doubts;
 };
 

@@ -143,7 +143,8 @@ std::size_t KeyTable::index(std::string_view name) const {
   return found->second;
 }
 
-Values::Values(std::shared_ptr<const KeyTable> table) : table_(std::move(table)) {
+Values::Values(std::shared_ptr<const KeyTable> table)
+    : table_(std::move(table)), is_set_(table_->keys().size()) {
   values_.reserve(table_->keys().size());
   for (const Key& key : table_->keys()) values_.push_back(key.fallback);
 }
@@ -151,6 +152,7 @@ Values::Values(std::shared_ptr<const KeyTable> table) : table_(std::move(table))
 void Values::set(std::string_view name, Value value) {
   const std::size_t index = table_->index(name);
   values_[index] = checked(table_->keys()[index], std::move(value));
+  is_set_[index] = true;
 }
 
 std::map<std::string, std::string> Values::entries(std::string_view name) const {

@@ -37,6 +37,8 @@ struct Key {
   std::vector<std::string> choices;  ///< Empty: any text.
   bool is_path = false;              ///< Names a file, relative to the study that sets it.
   bool is_table = false;
+  /// The parts that a group can be like give it different defaults, of which `fallback` is one.
+  bool has_many_defaults = false;
 };
 
 Key real_key(std::string name, double fallback, std::string unit, Range range, std::string meaning);
@@ -101,7 +103,8 @@ class Values {
   /// Of a table_key().
   [[nodiscard]] std::map<std::string, std::string> entries(std::string_view name) const;
   [[nodiscard]] bool is_default(std::string_view name) const {
-    return (*this)[name] == table_->find(name)->fallback;
+    const Key& key = *table_->find(name);
+    return key.has_many_defaults ? !is_set_[table_->index(name)] : (*this)[name] == key.fallback;
   }
 
   /// Throws KeyError unless `holds`. The message ends with the values of `keys`.
@@ -114,6 +117,7 @@ class Values {
  private:
   std::shared_ptr<const KeyTable> table_;
   std::vector<Value> values_;
+  std::vector<bool> is_set_;
 };
 
 /// The value as `key` stores it. Throws KeyError if the key can't take it.

@@ -85,6 +85,7 @@ struct Survey {
   std::vector<Dimension> dimensions;     ///< The records', at their largest over the points.
   bool records_state = false;            ///< Whether the records need the networks' final states.
   std::vector<std::string> warnings;
+  std::vector<std::string> warnings_unless_driven;
 
   /// One point of each size, by Point::sizes and Point::shape.
   std::map<std::string, std::shared_ptr<const Point>> shapes;

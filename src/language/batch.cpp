@@ -7,6 +7,7 @@
 
 #include "language/engine.hpp"
 #include "language/failure.hpp"
+#include "language/signs_of_life.hpp"
 #include "language/state.hpp"
 #include "language/tracks.hpp"
 #include "language/watcher.hpp"
@@ -52,6 +53,7 @@ class ModelBatch final : public Batch {
       const Cohort& cohort = cohorts_.at(order.network);
       for (std::size_t k = 0; k < cohort.size && first.history.position == Position(); ++k)
         keep_block(networks_[order.network + k], 0, *simulations_, order.network + k);
+      if (first.history.position == Position()) watch_weights(first, *simulations_, order.network);
       const auto trial = first.point->recording.chosen_trial(first, order);
       Job job = job_for(order);
       if (trial) {
@@ -165,6 +167,7 @@ class ModelBatch final : public Batch {
     fetch_sums(order.network);
     std::ranges::fill(sums_of(order.network, size), 0);
     sums_changed_ = true;
+    if (!is_test) watch_weights(first, *simulations_, order.network);
     for (std::size_t k = order.network; k < order.network + size; ++k) {
       if (is_test) {
         finish_test(networks_[k].history, *first.point);
@@ -227,6 +230,9 @@ class ModelBatch final : public Batch {
       const bool known = !history.has_failed() && sums[2 * k + 1] > 0;
       history.measures[result.name].push_back(
           known ? result.unit.shown(sums[2 * k] / sums[2 * k + 1]) : std::nan(""));
+      if (result.rate_of == none || !known || sums[2 * k] != 0) continue;
+      if (const auto& learned = history.sums["learning"]; !learned.empty() && learned[2 * k] != 0)
+        note_firing_in_learning(result, history);
     }
     history.sums.clear();
   }

@@ -2,7 +2,8 @@
 
 #include <mutex>
 
-#include "language/model_data.hpp"
+#include "language/assembly.hpp"
+#include "language/parts/model_text.hpp"
 #include "language/point.hpp"
 
 namespace spikevote::language {
@@ -14,10 +15,15 @@ inline constexpr int numerics_version = 2;
 class ModelFamily : public Family {
  public:
   /// What was stored under an earlier numerics version keeps that version's tables.
-  explicit ModelFamily(Program model, int numerics = numerics_version);
+  explicit ModelFamily(std::shared_ptr<const ModelText> text, int numerics = numerics_version);
 
-  /// With all its switches open.
-  [[nodiscard]] const Program& program() const { return *program_; }
+  [[nodiscard]] const ModelText& text() const { return *text_; }
+  [[nodiscard]] Choices choices(const Values& values) const;
+
+  /// From the parts that the values choose, with all its switches open.
+  [[nodiscard]] const Program& program(const Values& values) const {
+    return assembly(values).program();
+  }
 
   [[nodiscard]] std::shared_ptr<const KeyTable> keys() const override { return keys_; }
   [[nodiscard]] std::vector<Key> settings_keys() const override;
@@ -33,20 +39,13 @@ class ModelFamily : public Family {
                 const std::function<void(std::string_view, const Value&)>& state) const override;
 
  private:
-  [[nodiscard]] Setting setting_of(const Values& values, const Files& files) const;
-  [[nodiscard]] std::shared_ptr<const Program> variant_for(const std::vector<Setting>& settings,
-                                                           bool is_driven) const;
+  [[nodiscard]] const Assembly& assembly(const Values& values) const;
 
-  std::shared_ptr<const Program> program_;
-  ModelData data_;
+  std::shared_ptr<const ModelText> text_;
+  int numerics_;
   std::shared_ptr<const KeyTable> keys_;
-  std::vector<std::string> structural_keys_;
-  std::vector<bool> can_be_driven_;  ///< For each switch, whether a program can change it.
-
   mutable std::mutex mutex_;
-
-  mutable std::map<std::string, std::shared_ptr<const Program>> variants_;
-  mutable std::map<std::vector<Value>, Census> censuses_;  ///< By the structural keys.
+  mutable std::map<Choices, Assembly> assemblies_;
 };
 
 }  // namespace spikevote::language

@@ -15,7 +15,7 @@ using NamesByMethod = std::map<std::string, std::vector<std::string>>;
 void add_names(NamesByMethod& all, const Program& program, const Setting& setting,
                const System& system) {
   const Integrator integrator =
-      program.groups[system.group].integrator.value_or(setting.integrator);
+      program.integrator_of(system.variables.front().first).value_or(setting.integrator);
   for (const auto& [variable, method] : system.variables) {
     const std::array words{method == System::Method::exact
                                ? "exactly"

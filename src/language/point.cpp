@@ -10,6 +10,7 @@
 
 #include "language/integration.hpp"
 #include "language/limits.hpp"
+#include "language/signs_of_life.hpp"
 #include "language/structure.hpp"
 #include "language/tracks.hpp"
 #include "language/watcher.hpp"
@@ -64,15 +65,11 @@ ModelPoint::ModelPoint(std::shared_ptr<const Program> model, std::vector<Phase> 
   describe_sizes();
   learns = has_learning(*program);
   first_step_ms = dt_ms = settings.front().dt_ms();
-  for (const Result& result : program->results) {
-    if (result.rate_of == none) continue;
-    watches.push_back({result.name, "the cells of " + program->groups[result.rate_of].name,
-                       std::min(100.0, 500 / settings.front().dt_ms())});
-  }
 }
 
 void ModelPoint::record_as(const Values& study_settings) {
   recording = Recording(study_settings, *this);
+  add_watches(*this, study_settings.real("analysis.saturation"));
   trial_probes = probes_of(*this, Cadence::by_trial);
   test_probes = probes_of(*this, Cadence::by_test_trial);
   watched = watched_by(*this);
@@ -134,7 +131,8 @@ void ModelPoint::describe_sizes() {
   }
   sizes = parts.empty() ? "shared values alone" : fmt::format("{}", fmt::join(parts, ", "));
 
-  shape = program->variant;
+  program_name = program->digest;
+  shape = program_name + program->variant;
   for (int variable = 0; variable < std::ssize(program->variables); ++variable) {
     const Variable& own = program->variables[variable];
     if (own.kind == Variable::Kind::state) state_bytes += sizeof(float) * floats_of(variable);
@@ -174,10 +172,11 @@ std::string ModelPoint::misfit(const std::string& other_sizes) const {
 Effect ModelPoint::effect_of(std::string_view key) const {
   if (key == "trial.integrator") {
     const auto is_open = [&](const System& system) {
-      return !program->groups[system.group].integrator;
+      return !program->integrator_of(system.variables.front().first);
     };
     return std::ranges::any_of(program->systems, is_open) ? Effect::any : Effect::none;
   }
+  if (program->absent_keys.contains(key)) return Effect::none;
   KeyUse use = KeyUse::trials;
   for (const Parameter& parameter : program->parameters)
     use = parameter.key == key ? parameter.use : use;

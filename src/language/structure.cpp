@@ -25,6 +25,7 @@ std::vector<std::string> keys_behind(const Program& program, std::vector<NodeId>
       } else if (node.op == Op::parameter) {
         keys.insert(program.parameters[node.id].key);
       }
+      if (node.op == Op::formula) keys.insert(program.formulas[node.id].key);
       if (node.is(Operation::random)) keys.insert("seed");
       if (!node.is(Operation::reads_variable)) continue;
       if (const auto definition = definitions.extract(node.id))
@@ -68,6 +69,8 @@ std::string wiring_digest(const Program& program, const Setting& setting) {
       if (node.op == Op::parameter) text += fmt::format(" {}", setting.parameters[node.id]);
       if (const int table = program.table_of(node); table != none)
         text += setting.tables[table]->digest;
+      if (node.op == Op::formula)
+        text += fmt::format(" {}", fmt::join(setting.formulas[node.id], " "));
       if (node.op == Op::heading) text += fmt::format(" {}", setting.named_columns[node.id]);
       if (node.is(Operation::random)) text += fmt::format(" {}", node.id);
       if (node.is(Operation::reads_variable))

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "family/family.hpp"
-#include "language/ir/program.hpp"
+#include "language/family.hpp"
 
 namespace spikevote::language {
 
-std::unique_ptr<Surveyor> make_surveyor(const Program& program);
+std::unique_ptr<Surveyor> make_surveyor(const ModelFamily& family);
 
 }  // namespace spikevote::language

@@ -174,12 +174,14 @@ std::string report_html(const Results& results, const std::filesystem::path& fol
       "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p class=finding>{2}</p>\n",
       escaped(title_of(study)), style, escaped(finding(results)));
   auto warnings = cautions(results);
+  std::ranges::copy(study.warnings, std::back_inserter(warnings));
   if (results.finished_networks() < study.networks()) {
     warnings.push_back(fmt::format("only {} of {} networks are finished",
                                    results.finished_networks(), study.networks()));
   }
   for (const std::string& warning : warnings)
-    html += "<p class=caution>Note: " + escaped(warning) + ".</p>\n";
+    html += warning.ends_with('^') ? "<pre class=caution>" + escaped(warning) + "</pre>\n"
+                                   : "<p class=caution>Note: " + escaped(warning) + ".</p>\n";
   for (const Figure& figure : figures) {
     html += fmt::format(
         "<figure><img alt=\"{0}\" style=\"zoom: {3:.3f}\" "

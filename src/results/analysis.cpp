@@ -57,7 +57,7 @@ PairedTest paired_test(const Results& results, std::string_view measure, std::si
 }
 
 std::vector<std::string> cautions(const Results& results) {
-  std::vector<std::string> all;
+  std::vector<std::string> all = results.missing_signs_of_life();
   const auto note = [&](const Results::Findings& points, std::string_view what) {
     if (points.empty()) return;
     const auto& [first, cells] = *points.begin();
@@ -67,7 +67,10 @@ std::vector<std::string> cautions(const Results& results) {
         results.study().describe(first)));
   };
   note(results.saturated(),
-       "saturate (a mean rate of 100 Hz or more, or a spike at every second step)");
+       fmt::format("saturate (a mean rate of {} Hz or more, or a spike at every second step)",
+                   results.study().model.empty()
+                       ? 100
+                       : results.study().settings.real("analysis.saturation")));
   note(results.silent(), "fall silent (under one spike a trial from all of them)");
   // One warning for each cause, with how many networks it struck and the first of them.
   std::map<std::string, std::pair<std::size_t, std::size_t>> causes;

@@ -45,6 +45,7 @@ void Results::load(std::size_t point) {
     if (stored->has_failed())
       failures_[point * runs_ + run] = {stored->failed_block, stored->failure};
     take_measures(*plan, point, run, *stored);
+    look_for_life(*plan, *stored);
     for (std::size_t k = 0; k < plan->watches.size(); ++k) {
       const std::vector<double>& own = stored->measures[plan->watches[k].measure];
       for (std::size_t block = 0; block < own.size(); ++block)
@@ -62,6 +63,28 @@ void Results::load(std::size_t point) {
     learning_trials_.push_back(trials);
     trials += plan->outline_at(block).learning_trials;
   }
+}
+
+void Results::look_for_life(const Point& plan, const History& history) {
+  for (const SignOfLife& sign : plan.signs_of_life) {
+    for (const std::string& measure : sign.measures) {
+      const auto found = history.measures.find(measure);
+      if (found == history.measures.end()) continue;
+      if (std::ranges::any_of(found->second, [](double value) { return value > 0; })) {
+        signs_[sign.measures.front()].clear();
+      } else if (std::ranges::count(found->second, 0) > 0) {
+        signs_.try_emplace(sign.measures.front(), sign.warning);
+      }
+    }
+  }
+}
+
+std::vector<std::string> Results::missing_signs_of_life() const {
+  std::vector<std::string> all;
+  for (const auto& [measure, warning] : signs_) {
+    if (!warning.empty()) all.push_back(warning);
+  }
+  return all;
 }
 
 void Results::fit_dimensions(const Point& plan, std::size_t point, int run,

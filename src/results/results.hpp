@@ -47,7 +47,7 @@ class Results {
   /// The runs that have any measure at this block.
   [[nodiscard]] int counted_runs(std::size_t point, int block) const;
 
-  /// Whether a population's mean rate reaches 100 Hz, or a spike at every second step, in any test.
+  /// Whether a population's mean rate reaches its RateWatch's bound in any test.
   [[nodiscard]] bool saturated(std::size_t point) const { return saturated_.contains(point); }
   /// Whether a whole population averages under one spike a window in any test.
   [[nodiscard]] bool silent(std::size_t point) const { return silent_.contains(point); }
@@ -55,6 +55,9 @@ class Results {
   using Findings = std::map<std::size_t, std::string>;
   [[nodiscard]] const Findings& saturated() const { return saturated_; }
   [[nodiscard]] const Findings& silent() const { return silent_; }
+
+  /// The warning of each SignOfLife that was looked for, and that no network showed.
+  [[nodiscard]] std::vector<std::string> missing_signs_of_life() const;
 
   /// Read from the store, with its records.
   [[nodiscard]] std::optional<History> history(std::size_t point, int run) const;
@@ -89,6 +92,7 @@ class Results {
     return {identities_[point], static_cast<std::uint32_t>(run)};
   }
   void load(std::size_t point);
+  void look_for_life(const Point& plan, const History& history);
   void fit_dimensions(const Point& plan, std::size_t point, int run, const History& history);
   void take_measures(const Point& plan, std::size_t point, int run, const History& history);
 
@@ -105,6 +109,8 @@ class Results {
   std::map<std::string, std::size_t> extents_;  ///< Of dimensions that only the run decides.
   Findings saturated_;
   Findings silent_;
+  std::map<std::string, std::string>
+      signs_;  ///< The warning of each, which is empty once it is seen.
 };
 
 /// The block at which a record is last kept. 0 if the study doesn't have it.

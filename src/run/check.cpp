@@ -8,6 +8,7 @@
 #include "language/integration.hpp"
 #include "language/ir/print.hpp"
 #include "language/lower/lower.hpp"
+#include "study/model.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -52,7 +53,8 @@ std::string model_after(const Study& study, const Hardware& hardware, const std:
   const language::ModelPoint& point = language::as_model(*any_point);
   std::vector<std::string> names = language::lowering_names();
   if (std::ranges::count(names, pass) > 0)
-    return to_text(language::read_model(study.model, point.program->source->text(), pass));
+    return to_text(language::read_model(
+        model_of(study).text(), model_of(study).choices(point.phases.front().parameters), pass));
   std::ranges::move(model_engine(hardware).passes(), std::back_inserter(names));
   if (std::ranges::count(names, pass) > 0) return model_engine(hardware).plan_after(point, pass);
   throw InputError(

@@ -14,6 +14,7 @@
 #include "language/tracks.hpp"
 #include "run/saved_networks.hpp"
 #include "run/start.hpp"
+#include "study/model.hpp"
 #include "support/broadcast.hpp"
 #include "support/text.hpp"
 
@@ -61,12 +62,14 @@ class Networks::Driver {
   Driver(Study wanted, const HardwareOptions& options)
       : study(checked_for_driving(std::move(wanted), options)),
         hardware(study, options),
-        family_(dynamic_cast<const language::ModelFamily&>(*study.family)),
-        program_(family_.program()) {
+        family_(model_of(study)),
+        program_(program_of(study)) {
     const language::ModelEngine& engine = own_engine();
     double bytes = 0;
     for (std::size_t k = 0; k < study.points(); ++k) {
       const auto& point = points_.emplace_back(driven_point(study.phases(k)));
+      if (point->program_name != points_.front()->program_name)
+        throw InputError("networks that are driven together must be made of the same parts");
       recordables_.push_back(point->recordables());
       bytes += static_cast<double>(engine.footprint(*point).network) * study.settings.runs();
       if (bytes > static_cast<double>(engine.capacity())) {

@@ -32,6 +32,7 @@ PendingNetworks::PendingNetworks(const Study& study, Store& store, const Start& 
       fail_alone_(fail_alone),
       identities_(point_identities(study)),
       record_bytes_(study.survey.record_bytes(study.settings.blocks())) {
+  std::map<std::string, std::vector<std::size_t>> by_program;
   const auto runs = static_cast<std::uint32_t>(study.settings.runs());
   for (std::size_t point = 0; point < identities_.size(); ++point) {
     std::shared_ptr<const Point> plan;
@@ -48,13 +49,15 @@ PendingNetworks::PendingNetworks(const Study& study, Store& store, const Start& 
       const auto [trials_before, work_before] =
           plan->effort_before(resumable ? stored->position : Position());
       const auto [trials, work] = plan->effort_before(study.end());
-      networks_.push_back(point * runs + run);
+      by_program[plan->program_name].push_back(point * runs + run);
       trials_ += trials - trials_before;
       work_ += work - work_before;
       shares_.back().work += work - work_before;
       ++shares_.back().networks;
     }
   }
+  for (const auto& [name, own] : by_program)
+    networks_.insert(networks_.end(), own.begin(), own.end());
 }
 
 History PendingNetworks::resume(std::size_t point, const NetworkId& id) const {
@@ -94,6 +97,7 @@ PendingNetworks::Taken PendingNetworks::take(const Engine& engine, std::size_t w
     const std::size_t point = networks_[taken_] / runs;
     if (!plan || point != networks_[taken_ - 1] / runs) {
       plan = study_.point(point);
+      if (!batch.ids.empty() && plan->program_name != batch.networks[0].point->program_name) break;
       footprint = engine.footprint(*plan);
     }
     const NetworkId id{identities_[point], static_cast<std::uint32_t>(networks_[taken_] % runs)};

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "language/keys.hpp"
 #include "study/layers.hpp"
 #include "study/model.hpp"
+#include "study/read_expectations.hpp"
 #include "study/sweep.hpp"
 #include "study/validate.hpp"
 #include "study/write.hpp"
@@ -62,6 +64,10 @@ class Reader {
     for (const auto& [table, folder] : layers) {
       if (options_.is_stored) numerics = table["numerics"]["version"].value_or(numerics);
       names_axis = names_axis || table["sweep"]["model"].is_array_of_tables();
+      if (const toml::table* used = table["used-files"].as_table()) {
+        for (const auto& [name, path] : *used)
+          copies_[std::string(name.str())] = {folder, path.value_or("")};
+      }
       const toml::node* model = table.get("model");
       if (model == nullptr) continue;
       given = std::get<std::string>(value_for(text_key("model", ""), *model));
@@ -83,11 +89,27 @@ class Reader {
     const fs::path path = folder_ / given;
     const auto read = [&] {
       const std::string text = contents_of(given, language::most::text_bytes);
-      study_ = Study(model_family(language::read_model(path.string(), text), numerics));
+      std::map<std::string, std::pair<std::string, std::string>> used;
+      const auto read_used = [&](const language::UsedFile& file) {
+        return (used[file.name] = {file.path, text_of(file)}).second;
+      };
+      study_ = Study(model_family(
+          std::make_shared<language::ModelText>(path.string(), text, read_used), numerics));
       study_.model = keep_file(path, text);
+      for (const auto& [name, file] : used)
+        study_.used_files[name] = keep_file(file.first, file.second);
     };
     origin.starts_with(path.string() + ":") ? read() : at(origin, read);
     model_folder_ = path.parent_path();
+  }
+
+  /// A stored study has its own copy of each file that its model uses, and of the library's too.
+  std::string text_of(const language::UsedFile& file) {
+    if (const auto copy = copies_.find(file.name); copy != copies_.end()) {
+      folder_ = copy->second.first;
+      return contents_of(copy->second.second, language::most::text_bytes);
+    }
+    return file.read();
   }
 
   /// A model's tables are found relative to it, unless the study names others.
@@ -103,10 +125,7 @@ class Reader {
                                             ? axis->conditions.front().label
                                             : kept_name(study_.parameters.text(key.name)));
       } catch (const InputError& error) {
-        const language::Program& program = program_of(study_);
-        program.source->fail(
-            std::ranges::find(program.tables, key.name, &language::TableKey::key)->at,
-            error.what());
+        language::fail_at_table(model_of(study_).text(), key.name, error.what());
       }
     }
   }
@@ -139,6 +158,12 @@ class Reader {
     for (const Leaf& leaf : leaves(table, is_sweep)) {
       if (leaf.key == "extends" || leaf.key == "model" || leaf.key == "sweep") continue;
       if (leaf.key == "phase" && !leaf.node->is_table()) continue;
+      if (leaf.key.starts_with("used-files")) continue;
+      if (const toml::array* tables = leaf.node->as_array();
+          tables != nullptr && leaf.key == "expect") {
+        study_.expectations = read_expectations(*tables);
+        continue;
+      }
       at(origin_of(*leaf.node), [&] { assign(leaf); });
     }
     if (const toml::node* phases = table.get("phase"); phases != nullptr && !phases->is_table()) {
@@ -358,6 +383,8 @@ class Reader {
   std::vector<std::string> overrides_;  ///< All but the model.
   fs::path folder_;
   fs::path model_folder_;
+  std::map<std::string, std::pair<fs::path, std::string>>
+      copies_;  ///< Of used files: a folder, and a path from it.
 };
 
 }  // namespace

@@ -82,6 +82,7 @@ const Key& StudyKeys::of_network(std::string_view name) const {
 const Key& StudyKeys::known(std::string_view name) const {
   if (const Key* key = find(name)) return *key;
 
+  if (name.starts_with("expect.")) throw InputError("write [[expect]], with two brackets");
   const auto builtin = default_family();
   if (builtin->keys()->find(name) != nullptr || study_keys(*builtin).find(name) != nullptr) {
     throw InputError(fmt::format(
@@ -100,7 +101,7 @@ const Key& StudyKeys::known(std::string_view name) const {
   for (const KeyTable* table : {&network, &whole}) {
     for (const Key& key : table->keys()) consider(key.name);
   }
-  for (const char* other : {"extends", "model", "sweep", "phase"}) consider(other);
+  for (const char* other : {"extends", "model", "sweep", "phase", "expect"}) consider(other);
   if (nearest.second == name) {
     throw InputError(fmt::format("\"{}\" can only stand at the top of a study file{}", name,
                                  name == "model" ? ", and can't be swept" : ""));

@@ -39,6 +39,16 @@ struct Axis {
   std::string origin;
 };
 
+/// An `[[expect]]` table: where the mean of a measure over runs should lie.
+struct Expectation {
+  std::string measure;
+  std::vector<std::string>
+      at;  ///< Conditions, such as "network=bump". Other axes take every value.
+  std::optional<std::int64_t> block;
+  std::map<std::string, double> bounds;  ///< "above", "below", "near" and "within".
+  std::string origin;
+};
+
 /// A validated study. read_study() makes one.
 struct Study {
   /// With the defaults of the built-in model, or of another family.
@@ -79,11 +89,14 @@ struct Study {
   std::filesystem::path folder;  ///< Of its file, if it has one.
   std::shared_ptr<const Family> family;
   std::string model;  ///< The name of its text among `files`. Empty for the built-in model.
+  std::map<std::string, std::string>
+      used_files;  ///< Likewise, by the names that the model has for them.
   Settings settings;
   Values parameters;  ///< Before the sweep and the phases change them.
   std::vector<int> phase_blocks;
   std::vector<Assignment> phase_changes;
   std::vector<Axis> axes;
+  std::vector<Expectation> expectations;
   std::map<std::string, std::string> origins;  ///< Of the keys that were set.
 
   Files files;

@@ -200,6 +200,8 @@ class PointChecker {
     surveyor_->finish(survey_);
     tracks_.finish(survey_);
     std::ranges::copy(survey_.warnings, std::back_inserter(study_.warnings));
+    if (!study_.is_driven)
+      std::ranges::copy(survey_.warnings_unless_driven, std::back_inserter(study_.warnings));
     for (const auto& [key, idle] : idle_) {
       const char* unread = study_.model.empty() ? "no point uses its rule or task"
                                                 : "nothing that the model does depends on it";

@@ -71,6 +71,8 @@ std::string tables(const Study& study, const PathOf& path_of, Listing listing) {
         body = bodies.insert(body, {table, "\n[" + toml_name(table) + "]\n"});
       const std::string line = toml_name(key.name.substr(dot + 1)) + " = " +
                                toml_value(study, key.name, (*values)[key.name], path_of);
+      // Each part keeps its own default until the key is set.
+      if (key.has_many_defaults && values->is_default(key.name)) body->second += "# ";
       body->second += listing != Listing::all ? fmt::format("{:<31} # {}\n", line, comment_on(key))
                                               : line + "\n";
     }
@@ -114,6 +116,25 @@ std::string phases_and_sweep(const Study& study, const PathOf& path_of) {
   return text;
 }
 
+std::string used_files(const Study& study, const PathOf& path_of) {
+  std::string text = study.used_files.empty() ? "" : "\n[used-files]\n";
+  for (const auto& [name, kept] : study.used_files)
+    text += fmt::format("{} = {}\n", toml_string(name), toml_string(path_of(kept)));
+  return text;
+}
+
+std::string expectations(const Study& study) {
+  std::string text;
+  for (const Expectation& own : study.expectations) {
+    text += fmt::format("\n[[expect]]\nmeasure = {}\nat = {}\n", toml_string(own.measure),
+                        toml_value(study, "at", own.at, {}));
+    if (own.block) text += fmt::format("block = {}\n", *own.block);
+    for (const auto& [word, value] : own.bounds)
+      text += fmt::format("{} = {}\n", word, toml_value(study, word, value, {}));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string toml_string(std::string_view text) {
@@ -131,7 +152,8 @@ std::string to_toml(const Study& study, const InputPaths& inputs) {
     const auto [file, dataset] = split_dataset(name);
     return (inputs.contains(file) ? inputs.at(file) : usual_input_path(file)) + dataset;
   };
-  return tables(study, path_of, Listing::all) + phases_and_sweep(study, path_of);
+  return tables(study, path_of, Listing::all) + used_files(study, path_of) +
+         phases_and_sweep(study, path_of) + expectations(study);
 }
 
 std::string changes_as_toml(const Study& study) {
@@ -142,7 +164,7 @@ std::string changes_as_toml(const Study& study) {
 std::string describe_keys(const std::filesystem::path& model) {
   if (model.empty()) return tables(Study(), std::identity(), Listing::commented);
   const std::string text = read_file(model, language::most::text_bytes);
-  Study study(model_family(language::read_model(model.string(), text)));
+  Study study(model_family(std::make_shared<language::ModelText>(model.string(), text)));
   study.model = model.filename();
   return tables(
       study, [&](const std::string& name) { return model.parent_path() / name; },

@@ -254,11 +254,20 @@ Expressions::Text Expressions::propagator(const Node& entry) {
   return {fmt::format("{}[{}]", known->second, entry.id)};
 }
 
+Expressions::Text Expressions::formula(const Node& node) {
+  std::string arguments;
+  for (const NodeId input : node.operands) arguments += ", " + number(input);
+  const FixedValue start{none, FixedValue::Part::code, node.id * numerics::formula_floats};
+  return {
+      fmt::format("formula(fixed() + {}{})", writer_.placement.fixed_slots.at(start), arguments)};
+}
+
 Expressions::Text Expressions::compose(NodeId id) {
   const Node& node = graph_[id];
   const auto [a, b, c] = node.first_three();
   if (node.op == Op::exact) return exact(a);
   if (node.op == Op::propagator) return propagator(node);
+  if (node.op == Op::formula) return formula(node);
   if (!node.is(Operation::arithmetic)) return read(id);
   if (node.op == Op::select || node.is(Operation::truth)) return logical(node);
   const char* code = operation(node.op).code;

@@ -63,6 +63,7 @@ class Expressions {
   Text logical(const Node& node);
   Text exact(NodeId root);
   Text propagator(const Node& entry);
+  Text formula(const Node& node);
 
   Writer& writer_;
   const Graph& graph_;

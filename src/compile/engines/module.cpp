@@ -45,6 +45,11 @@ std::vector<float> Routine::fixed_values(const language::Setting& setting) const
   std::vector<float> values = setting.values_of(graph, nodes);
   for (const auto& [value, slot] : placement->fixed_slots) {
     if (value.part == FixedValue::Part::whole) continue;
+    if (value.part == FixedValue::Part::code) {
+      values[slot] = setting.formulas[value.place / numerics::formula_floats]
+                                     [value.place % numerics::formula_floats];
+      continue;
+    }
     const auto bits = std::bit_cast<std::uint64_t>(setting.exact_value_of(graph, value.node).value);
     values[slot] =
         numerics::from_bits(value.part == FixedValue::Part::high_bits ? bits >> 32U : bits);

@@ -24,6 +24,7 @@ std::string runtime_source(const Target& target, const Team& team) {
                     propagator,
                     wiring,
                     indices,
+                    formula,
                     members,
                     is_lane && !target.gpu ? simd_seat : seat,
                     sparse};

@@ -143,11 +143,13 @@ class Placer {
   }
 
   void find_fixed_values() {
-    const auto add = [&](NodeId id, FixedValue::Part part) {
-      out_.fixed_slots.try_emplace({id, part}, out_.fixed_slots.size());
+    const auto add = [&](NodeId id, FixedValue::Part part, int place = 0) {
+      out_.fixed_slots.try_emplace({id, part, place}, out_.fixed_slots.size());
     };
     const auto is_fixed = [&](NodeId id) { return graph_[id].is_fixed(); };
     const auto look_at = [&](NodeId id) {
+      for (int k = 0; k < numerics::formula_floats && graph_[id].op == Op::formula; ++k)
+        add(none, FixedValue::Part::code, graph_[id].id * numerics::formula_floats + k);
       if (is_fixed(id) && graph_[id].op != Op::literal) add(id, FixedValue::Part::whole);
       if (is_fixed(id) || graph_[id].op != Op::exact) return;
       for (const NodeId part : graph_.schedule({id}, is_fixed)) {

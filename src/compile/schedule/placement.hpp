@@ -33,14 +33,16 @@ struct PlacedArray {
   std::optional<Buffer> backup;  ///< Where a test keeps a state that it changes in memory.
 };
 
-/// A float that the host works out from a node of the plan's graph, or half of a double.
+/// A float that the host works out from a node of the plan's graph, half of a double, or a part of
+/// the code of a formula.
 struct FixedValue {
-  enum class Part : std::uint8_t { whole, high_bits, low_bits };
+  enum class Part : std::uint8_t { whole, high_bits, low_bits, code };
 
   auto operator<=>(const FixedValue&) const = default;
 
   NodeId node;
   Part part = Part::whole;
+  int place = 0;  ///< In the code of all the formulas.
 };
 
 struct Placement {

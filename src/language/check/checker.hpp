@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "language/check/mistakes.hpp"
 #include "language/ir/builder.hpp"
 #include "language/syntax/syntax.hpp"
 
@@ -19,6 +20,12 @@ class Checker {
       : model_(model), program_(program), graph_(program.graph) {}
 
   void check();
+
+  /// Fills in only the groups and the keys.
+  void name_groups();
+
+  /// A formula's code. It leaves the program fit for nothing else.
+  std::vector<float> encode(syntax::Function text);
 
  private:
   using Expression = syntax::Expression;
@@ -34,7 +41,19 @@ class Checker {
   struct Symbol {
     syntax::Declaration::Kind kind;
     int index = none;  ///< Of the parameter, table or variable. A variable has none until declared.
+    int item = none;   ///< In `usage_`.
   };
+
+  struct Let {
+    Typed value;
+    int group;  ///< Whose members have it.
+    int item = none;
+  };
+
+  /// A let is seen only from its own context.
+  static std::pair<Offset, std::string_view> key_of(Name let) {
+    return {context_of(let.at), let.text};
+  }
 
   enum class Section : std::uint8_t { constant, state, trial_state, wiring, step, trial };
 
@@ -45,11 +64,12 @@ class Checker {
     bool reducing = false;
     const Bindings* arguments = nullptr;  ///< Within a function.
     Reach hidden_cells =
-        0;  ///< Of a synapse's two, those that the number in a `connect` can't read.
+        0;                ///< Of a synapse's two, those that the number in a `connect` can't read.
+    int synapses = none;  ///< Whose `pre:` or `post:` block this is.
+    syntax::Side side = syntax::Side::neither;
   };
 
   // declarations.cpp
-  void name_groups();
   void name_members(int group, const syntax::Group& text);
   void add_parameter(int group, const syntax::Declaration& declaration);
   void declare(int group, const syntax::Declaration& declaration);
@@ -65,6 +85,19 @@ class Checker {
   void connect(int group, const syntax::Declaration& declaration);
   void declare_delay(int group, const syntax::Declaration& declaration);
   [[nodiscard]] Statement connection(int group) const;
+
+  // sides.cpp
+  [[nodiscard]] Scope side_scope(int synapses, syntax::Side side) const;
+  [[nodiscard]] const Symbol* side_symbol(std::string_view prefix, std::string_view name,
+                                          Scope scope) const;
+  void side_block(const syntax::Statement& text, Scope scope, NodeId guard);
+  void find_side_blocks(const std::vector<syntax::Statement>& list);
+  [[nodiscard]] bool can_change_in_block(NodeId value) const;
+
+  // formulas.cpp
+  void add_formula(int group, const syntax::Function& text);
+  [[nodiscard]] int formula_called(const Expression& call, Scope scope) const;
+  Typed formula(const Expression& call, int index, Scope scope);
 
   // tables.cpp
   [[nodiscard]] int table_named(const Expression& text, Scope scope, bool of_events) const;
@@ -87,7 +120,8 @@ class Checker {
   void measure(const syntax::Statement& text);
   void requirement(const syntax::Statement& text, Scope scope, NodeId guard);
   void equations(std::span<const syntax::Statement> lines, Scope scope, NodeId guard);
-  [[nodiscard]] int target(Name name, Scope scope) const;
+  int target(Name name, Scope scope);
+  Statements arm_body(const syntax::Statement& arm, NodeId condition, Scope scope, NodeId guard);
   [[nodiscard]] Builder builder(Offset at) const { return {program_, *out_, at}; }
   Statements nested_statements(const std::function<void()>& fill);
 
@@ -113,7 +147,8 @@ class Checker {
   // names.cpp
   Typed name(const Expression& text, Scope scope);
   std::optional<Typed> special_name(Name name, Scope scope);
-  Typed member(const Expression& text, int group, Reach side, Scope scope);
+  std::optional<Typed> let_named(Name name, Scope scope);
+  Typed member(const Expression& text, const Symbol& found, int group, Reach side, Scope scope);
 
   [[nodiscard]] std::pair<int, Reach> owner(const Expression& text, Scope scope) const;
   [[nodiscard]] const Symbol& symbol(Name name, int group, bool bare) const;
@@ -143,15 +178,18 @@ class Checker {
   std::map<std::string_view, int> groups_;
   std::map<std::string_view, const syntax::Function*> functions_;
   std::set<std::string_view> sound_functions_;
-  /// For each group. Its declarations include those that `like` copied.
-  std::vector<std::vector<const syntax::Declaration*>> declarations_;
+  std::vector<std::vector<const syntax::Declaration*>> declarations_;  ///< For each group.
   std::vector<std::map<std::string_view, Symbol>> symbols_;
+  std::map<std::tuple<int, syntax::Side, std::string_view>, Symbol> side_symbols_;
+  std::map<std::pair<int, std::string_view>, int> formulas_;
+  std::set<const syntax::Statement*> sides_to_come_;
+  Usage usage_;
   std::vector<int> random_places_;
   int connected_ = 0;  ///< The groups below this one have their members.
 
   Section section_ = Section::constant;
   Statements* out_ = nullptr;
-  Bindings lets_;
+  std::map<std::pair<Offset, std::string_view>, Let> lets_;
   std::map<std::pair<int, std::string_view>, int> shown_lets_;  ///< Variables, by group and name.
   std::size_t group_start_ = 0;  ///< Of the group being declared, among the constants.
   const Expression* compared_with_name_ = nullptr;
@@ -160,5 +198,9 @@ class Checker {
   int depth_ = 0;
   std::set<std::string_view> measures_;
 };
+
+/// The code for another text of a formula. Throws InputError.
+std::vector<float> encode_formula(const Program& program, const Formula& formula,
+                                  std::string_view text);
 
 }  // namespace spikevote::language

@@ -13,12 +13,6 @@ using Declared = syntax::Declaration::Kind;
 
 void Checker::check() {
   program_.digest = model_.digest;
-  const Expression& length = model_.step_length;
-  const double dt_ms = length.unit.held(length.number);
-  if (!(length.unit.dimensions == of_time) || dt_ms < 1e-30 || dt_ms > 1e30)
-    fail(length.at, "a step's length must be a positive time, such as 0.1 ms");
-  program_.parameters.push_back({"trial.dt_ms", dt_ms, *find_unit("ms"), "time step"});
-
   name_groups();
   check_functions();
   for (connected_ = outer_group + 1; connected_ < std::ssize(program_.groups); ++connected_) {
@@ -37,6 +31,7 @@ void Checker::check() {
   program_.trial = nested_statements([&] { statements(model_.trial, {}, none); });
   check_time_indices();
   note_key_uses();
+  program_.remarks = usage_.remarks(*program_.source);
 }
 
 void Checker::spend(Offset at, int terms) {
@@ -63,6 +58,11 @@ int Checker::group_named(Name name) const {
 }
 
 void Checker::name_groups() {
+  const Expression& length = model_.step_length;
+  const double dt_ms = length.unit.held(length.number);
+  if (!(length.unit.dimensions == of_time) || dt_ms < 1e-30 || dt_ms > 1e30)
+    fail(length.at, "a step's length must be a positive time, such as 0.1 ms");
+  program_.parameters.push_back({"trial.dt_ms", dt_ms, *find_unit("ms"), "time step"});
   const std::set<std::string_view> study_words{
       "pre",   "post",   "model", "extends",  "format", "seed",     "runs", "protocol",
       "sweep", "record", "phase", "numerics", "start",  "analysis", "plot", "store"};
@@ -78,6 +78,7 @@ void Checker::name_groups() {
     if (groups_.contains(text.name.text))
       fail(text.name.at, fmt::format("there is already a group \"{}\"", text.name.text));
     Group group{static_cast<Group::Kind>(text.kind), std::string(text.name.text)};
+    group.at = text.name.at;
     const auto population = [&](Name name) {
       const int index = group_named(name);
       if (kind_of(index) != Group::Kind::population)
@@ -97,51 +98,29 @@ void Checker::name_groups() {
 
 void Checker::name_members(int group, const syntax::Group& text) {
   auto& all = declarations_[group];
-  if (!text.like.text.empty()) {
-    const int other = group_named(text.like);
-    if (kind_of(other) != kind_of(group))
-      fail(text.like.at, "a group can be like only one of its own kind");
-    all = declarations_[other];
-  }
-  spend(text.name.at, static_cast<int>(all.size() + text.declarations.size()));
-  // A size of its own replaces the one that it copied, in either form.
-  const auto gives_size = [](const syntax::Declaration& one) {
-    return one.kind == Declared::members || one.name.text == "cells";
-  };
-  if (kind_of(group) == Group::Kind::population &&
-      std::ranges::any_of(text.declarations, gives_size)) {
-    const bool by_table =
-        std::ranges::count(text.declarations, Declared::members, &syntax::Declaration::kind) > 0;
-    std::erase_if(all, [&](const auto* copy) {
-      return gives_size(*copy) && (copy->kind == Declared::members) != by_table;
-    });
-  }
-  std::map<std::string_view, std::size_t> places;
-  for (const syntax::Declaration* copy : all) places.emplace(copy->name.text, places.size());
-  std::set<std::string_view> own;
   for (const syntax::Declaration& declaration : text.declarations) {
     const Name name = declaration.name;
     check_new_name(name);
-    if (!own.insert(name.text).second)
-      fail(name.at, fmt::format(R"("{}" already has "{}")", text.name.text, name.text));
     if (std::set{Declared::where, Declared::connect, Declared::delay}.contains(declaration.kind) &&
         kind_of(group) != Group::Kind::synapses)
       fail(name.at, fmt::format(R"(only synapses can have "{}")",
                                 declaration.kind == Declared::connect ? "connect" : name.text));
     if (declaration.kind == Declared::members && kind_of(group) != Group::Kind::population)
       fail(name.at, R"(only a population can have "members")");
-    const auto copied = places.find(name.text);
-    (copied != places.end() ? all[copied->second] : all.emplace_back()) = &declaration;
+    all.push_back(&declaration);
   }
 
   for (const syntax::Declaration* declaration : all) {
     if (declaration->kind >= Declared::where) continue;
-    symbols_[group][declaration->name.text] = {declaration->kind};
+    (declaration->side == syntax::Side::neither
+         ? symbols_[group][declaration->name.text]
+         : side_symbols_[{group, declaration->side, declaration->name.text}]) = {declaration->kind};
     if (declaration->kind <= Declared::table) add_parameter(group, *declaration);
   }
   if (const auto members = std::ranges::find(all, Declared::members, &syntax::Declaration::kind);
       members != all.end())
     declare_members(group, **members);
+  for (const syntax::Function& formula : text.formulas) add_formula(group, formula);
   if (kind_of(group) == Group::Kind::population && program_.groups[group].cells == none)
     fail(text.name.at, "a population needs its size, as in \"parameter cells = 100\"");
 }
@@ -162,7 +141,11 @@ void Checker::add_parameter(int group, const syntax::Declaration& declaration) {
   index = static_cast<int>(program_.parameters.size());
   const bool size = kind_of(group) == Group::Kind::population && declaration.name.text == "cells";
   program_.parameters.push_back({std::move(key), value.number + 0.0, value.unit, meaning, size});
-  if (!size) return;
+  if (!size) {
+    symbols_[group][declaration.name.text].item = usage_.declare(
+        {Usage::Kind::parameter, declaration.name, program_.parameters.back().key, group});
+    return;
+  }
   if (!value.unit.name.empty() || value.number != std::floor(value.number) || value.number < 1 ||
       value.number > most::cells)
     fail(value.at,
@@ -189,7 +172,17 @@ void Checker::declare_variable(int group, const syntax::Declaration& declaration
   section_ = static_cast<Section>(rank);
   out_ = program_.sections().at(rank);
   units_seen_.clear();
-  const Typed first = expression(declaration.value, {group, group});
+  const bool has_side = declaration.side != syntax::Side::neither;
+  const Scope scope = has_side ? side_scope(group, declaration.side) : Scope{group, group};
+  std::string name(declaration.name.text);
+  if (has_side) {
+    name.insert(0, declaration.side == syntax::Side::pre ? "pre_" : "post_");
+    if (symbols_[group].contains(name))
+      fail(declaration.name.at,
+           fmt::format(R"(records would call this "{}", which is taken)", name));
+    name.insert(0, program_.groups[group].name + ".");
+  }
+  const Typed first = expression(declaration.value, scope);
   // In `40 nS + 15 nS * normal()`, that is nS. If none fits, it is the unit that values are held
   // in.
   const auto written = std::ranges::find(units_seen_, first.dimensions, &Unit::dimensions);
@@ -197,14 +190,20 @@ void Checker::declare_variable(int group, const syntax::Declaration& declaration
                         ? Unit{first.dimensions.unit(), 0, first.dimensions}
                         : *written;
   const int variable = program_.add_variable({.kind = static_cast<Variable::Kind>(rank),
-                                              .group = group,
-                                              .name = std::string(declaration.name.text),
+                                              .group = scope.group,
+                                              .name = name,
                                               .role = Variable::Role::declared,
                                               .dimensions = first.dimensions,
                                               .unit = unit,
                                               .meaning = std::string(declaration.comment),
-                                              .is_precise = declaration.is_precise});
-  symbols_[group][declaration.name.text].index = variable;
+                                              .is_precise = declaration.is_precise,
+                                              .owner = has_side ? group : none});
+  Symbol& own = has_side ? side_symbols_[{group, declaration.side, declaration.name.text}]
+                         : symbols_[group][declaration.name.text];
+  own.index = variable;
+  own.item = usage_.declare(
+      {static_cast<Usage::Kind>(rank + 1), declaration.name, program_.name_of(variable), group,
+       kind_of(scope.group) == Group::Kind::synapses, graph_[first.node].op == Op::literal});
   builder(declaration.name.at).assign(variable, first.node);
 }
 
@@ -246,6 +245,8 @@ void Checker::check_function(const syntax::Function& function,
                (foreign ? suggestion(name, {known.begin(), known.end()}) : ""));
     }
     if (part.kind != Expression::Kind::call) continue;
+    if (!part.group.text.empty())
+      fail(part.at, fmt::format("a function has nothing before its name: write {}(...)", name));
     check_arity(part);
     if (std::ranges::count(callers, name) > 0)
       fail(part.at,

@@ -183,6 +183,7 @@ void Checker::check_arity(const Expression& call) const {
 }
 
 Checker::Typed Checker::call(const Expression& text, Scope scope) {
+  if (const int own = formula_called(text, scope); own != none) return formula(text, own, scope);
   check_arity(text);
   const auto function = functions_.find(text.name.text);
   if (function == functions_.end() &&

@@ -12,21 +12,15 @@ Checker::Typed Checker::name(const Expression& text, Scope scope) {
   if (text.group.text.empty()) {
     std::optional<Typed> found = special_name(own, scope);
     if (scope.arguments != nullptr && !found) found = scope.arguments->at(own.text);
-    const bool sees_lets = !scope.reducing || kind_of(scope.block) == Group::Kind::shared;
-    if (!found && sees_lets && lets_.contains(own.text)) {
-      if (symbols_[scope.group].contains(own.text)) {
-        fail(own.at, fmt::format(R"("{}" is both a let and a name of "{}". Rename the let)",
-                                 own.text, program_.groups[scope.group].name));
-      }
-      found = lets_.at(own.text);
-    }
+    if (!found) found = let_named(own, scope);
     if (found && !text.operands.empty())
       fail(own.at, fmt::format("\"{}\" takes no index", own.text));
     if (found) return *found;
   }
   const auto [group, side] = owner(text, scope);
+  const Symbol* of_side = side_symbol(text.group.text, own.text, scope);
   const auto found = symbols_[group].find(own.text);
-  const bool is_of_each_cell = found == symbols_[group].end() ||
+  const bool is_of_each_cell = of_side != nullptr || found == symbols_[group].end() ||
                                found->second.kind > syntax::Declaration::Kind::table ||
                                !text.operands.empty();
   if (!text.group.text.empty() && (side & scope.hidden_cells) != 0 && is_of_each_cell)
@@ -34,7 +28,29 @@ Checker::Typed Checker::name(const Expression& text, Scope scope) {
                               "Put a condition on {0} under \"where\"",
                               text.group.text));
   if (side != 0 && own.text == "i" && text.operands.empty()) return {graph_.leaf(Op::index, side)};
-  return member(text, group, side, scope);
+  return member(text, of_side != nullptr ? *of_side : symbol(own, group, text.group.text.empty()),
+                group, side, scope);
+}
+
+/// A def's lets and arguments hide its group's names, since it can't know them all.
+std::optional<Checker::Typed> Checker::let_named(Name name, Scope scope) {
+  const auto found = lets_.find(key_of(name));
+  if (found == lets_.end()) return std::nullopt;
+  const Let& let = found->second;
+  const bool in_def = context_of(name.at) != 0;
+  const bool is_common = graph_[let.value.node].members() == 0;
+  if (scope.reducing && kind_of(scope.block) != Group::Kind::shared && !(in_def && is_common))
+    return std::nullopt;
+  if (!in_def && symbols_[scope.group].contains(name.text)) {
+    fail(name.at, fmt::format(R"("{}" is both a let and a name of "{}". Rename the let)", name.text,
+                              program_.groups[scope.group].name));
+  }
+  if (!is_common && scope.synapses != none && let.group != scope.group)
+    fail(name.at,
+         fmt::format(R"(each synapse has its own "{}", so a block for its cells can't read it)",
+                     name.text));
+  usage_.read(let.item);
+  return let.value;
 }
 
 std::optional<Checker::Typed> Checker::special_name(Name name, Scope scope) {
@@ -59,10 +75,16 @@ std::optional<Checker::Typed> Checker::special_name(Name name, Scope scope) {
 /// The group that a name belongs to, and which of the current member's cells that is, if any.
 std::pair<int, Reach> Checker::owner(const Expression& text, Scope scope) const {
   const std::string_view prefix = text.group.text;
+  if (prefix.empty() && scope.synapses != none &&
+      symbols_[scope.synapses].contains(text.name.text) &&
+      side_symbol(prefix, text.name.text, scope) == nullptr)
+    return {scope.synapses, 0};
   if (prefix.empty())
     return {scope.group, kind_of(scope.group) == Group::Kind::shared ? 0 : on::cell};
   if (prefix != "pre" && prefix != "post") return {group_named(text.group), 0};
   const Group& synapses = program_.groups[scope.group];
+  if (scope.synapses != none)
+    fail(text.at, "this block is for one cell at a time, so its names take no prefix");
   if (synapses.kind != Group::Kind::synapses)
     fail(text.at,
          fmt::format("only a synapse has a {0}, as in sum(w for feed if {0}.spike)", prefix));
@@ -85,11 +107,17 @@ void Checker::unknown_name(Name name, int group, bool bare) const {
   const auto has = [&](int other, std::string_view member) {
     return other != none && symbols_[other].contains(member);
   };
+  for (const auto& [prefix, side] :
+       {std::pair("pre", syntax::Side::pre), std::pair("post", syntax::Side::post)}) {
+    if (bare && side_symbols_.contains({group, side, text}))
+      refuse(fmt::format(". Write {}.{}", prefix, text));
+  }
   std::vector<std::string> known;
   for (const auto& [other, found] : symbols_[group]) known.emplace_back(other);
   if (!bare) refuse(suggestion(text, known));
 
-  if (lets_.contains(text)) refuse(". Within a reduction, only a shared block's lets can be seen");
+  if (lets_.contains(key_of(name)))
+    refuse(". Within a reduction, only a shared block's lets can be seen");
   if (has(own.from, text) || has(own.to, text))
     refuse(fmt::format(". For a cell's, write {}.{}", has(own.from, text) ? "pre" : "post", text));
   for (const auto& [prefix, other] : {std::pair("pre", own.from), std::pair("post", own.to)}) {
@@ -112,7 +140,7 @@ void Checker::unknown_name(Name name, int group, bool bare) const {
     refuse(". Write 1 for true and 0 for false");
   if (groups_.contains(text))
     refuse(fmt::format(". That is a group: name a value of it, as in {}.x", text));
-  for (const auto& [other, value] : lets_) known.emplace_back(other);
+  for (const auto& [key, let] : lets_) known.emplace_back(key.second);
   known.insert(known.end(), {"learning", "trial_number"});
   refuse(suggestion(text, known));
   std::abort();
@@ -140,10 +168,11 @@ void Checker::check_readable(Name name, const Symbol& found) const {
                                 : "a declaration reads only what is declared above it"));
 }
 
-Checker::Typed Checker::member(const Expression& text, int group, Reach side, Scope scope) {
+Checker::Typed Checker::member(const Expression& text, const Symbol& found, int group, Reach side,
+                               Scope scope) {
   using Kind = syntax::Declaration::Kind;
   const Name own = text.name;
-  const Symbol& found = symbol(own, group, text.group.text.empty());
+  usage_.read(found.item);
   if (found.kind == Kind::table) return entry(text, found.index, {group, side}, scope);
 
   const bool indexable = found.kind != Kind::parameter &&
@@ -169,7 +198,7 @@ Checker::Typed Checker::member(const Expression& text, int group, Reach side, Sc
   if (side == 0 && kind_of(group) != Group::Kind::shared) {
     fail(text.at,
          fmt::format("each member of \"{0}\" has its own {1}. Reduce it, as in sum({1} for {0}){2}",
-                     text.group.text, own.text,
+                     program_.groups[group].name, own.text,
                      indexable ? fmt::format(", or take one cell's, as in {}.{}[0]",
                                              text.group.text, own.text)
                                : ""));

@@ -37,21 +37,26 @@ void Checker::statements(const std::vector<syntax::Statement>& list, Scope scope
     }
   }
   for (const syntax::Statement& line : list) {
-    if (line.kind == Written::let) lets_.erase(line.name.text);
+    if (line.kind == Written::let) lets_.erase(key_of(line.name));
   }
 }
 
 void Checker::statement(const syntax::Statement& text, Scope scope, NodeId guard) {
   spend(text.at);
+  usage_.place.setting = none;
+  usage_.place.is_measure = text.kind == Written::measure;
   if (text.kind >= Written::run && section_ != Section::trial)
     fail(text.at, "this can stand only in the trial, not in the step");
   switch (text.kind) {
     case Written::block:
       for (const Name name : text.groups) {
         const int group = group_named(name);
+        find_side_blocks(text.body);
         statements(text.body, {group, group}, none);
       }
       return;
+    case Written::side:
+      return side_block(text, scope, guard);
     case Written::branches:
       return arms(text.body, scope, guard, 0);
     case Written::let:
@@ -69,12 +74,22 @@ void Checker::statement(const syntax::Statement& text, Scope scope, NodeId guard
   }
 }
 
+Statements Checker::arm_body(const syntax::Statement& arm, NodeId condition, Scope scope,
+                             NodeId guard) {
+  const bool was_learning = usage_.place.is_learning;
+  for (const NodeId part : graph_.conjuncts(condition))
+    usage_.place.is_learning |= graph_[part].op == Op::learning;
+  Statements body = nested_statements([&] { statements(arm.body, scope, guard); });
+  usage_.place.is_learning = was_learning;
+  return body;
+}
+
 /// An arm whose condition is the same for all members becomes a branch. Any other guards its
 /// statements, and so does one far down a long chain, which would otherwise nest without bound.
 void Checker::arms(std::span<const syntax::Statement> rest, Scope scope, NodeId guard, int nested) {
   const bool in_block = scope.group != outer_group;
   const auto branch = [&](const syntax::Statement& arm, NodeId condition, NodeId inner_guard) {
-    Statements body = nested_statements([&] { statements(arm.body, scope, inner_guard); });
+    Statements body = arm_body(arm, condition, scope, inner_guard);
     return Statement{.kind = Statement::Kind::branch,
                      .at = arm.at,
                      .condition = condition,
@@ -89,6 +104,7 @@ void Checker::arms(std::span<const syntax::Statement> rest, Scope scope, NodeId 
   };
   for (; !rest.empty(); rest = rest.subspan(1)) {
     const syntax::Statement& arm = rest.front();
+    usage_.place.setting = none;
     NodeId holds = arm.condition ? expression(*arm.condition, scope).node : none;
     if (holds != none && graph_[holds].members() == 0 && nested < 4) {
       Statement both_ways = branch(arm, holds, guard);
@@ -96,9 +112,11 @@ void Checker::arms(std::span<const syntax::Statement> rest, Scope scope, NodeId 
           nested_statements([&] { arms(rest.subspan(1), scope, guard, nested + 1); });
       return out_->push_back(std::move(both_ways));
     }
+    const NodeId condition = holds;
     if (holds != none) holds = kept(arm.at, holds, guard);
     if (in_block) {
-      statements(arm.body, scope, graph_.both(guard, holds));
+      std::ranges::move(arm_body(arm, condition, scope, graph_.both(guard, holds)),
+                        std::back_inserter(*out_));
     } else {
       out_->push_back(branch(arm, graph_.both(graph_.both(guard, holds), graph_.literal(1)), none));
     }
@@ -108,15 +126,21 @@ void Checker::arms(std::span<const syntax::Statement> rest, Scope scope, NodeId 
   }
 }
 
-int Checker::target(Name name, Scope scope) const {
+/// The variable that a statement sets. Until the next statement, reading it is no use of it.
+int Checker::target(Name name, Scope scope) {
   const auto refuse = [&](std::string_view why) {
     fail(name.at, fmt::format("\"{}\" can't be changed: {}", name.text, why));
   };
-  if (lets_.contains(name.text))
+  if (lets_.contains(key_of(name)))
     refuse("a let only names a value. Give the new value a let of its own");
   check_new_name(name);
-  const auto found = symbols_[scope.group].find(name.text);
-  if (found == symbols_[scope.group].end()) {
+  const auto known_here = symbols_[scope.group].find(name.text);
+  const Symbol* found = side_symbol("", name.text, scope);
+  if (found == nullptr && scope.synapses != none)
+    refuse(fmt::format(R"(this block sets only what "{}" declares as a {} state)",
+                       program_.groups[scope.synapses].name,
+                       scope.side == syntax::Side::pre ? "pre" : "post"));
+  if (found == nullptr && known_here == symbols_[scope.group].end()) {
     std::vector<std::string> known;
     for (const auto& [other, member] : symbols_[scope.group]) known.emplace_back(other);
     const std::string near = suggestion(name.text, known);
@@ -125,9 +149,16 @@ int Checker::target(Name name, Scope scope) const {
              R"("{}" has no variable "{}"{})", program_.groups[scope.group].name, name.text,
              near.empty() ? ". Declare it as a state, or name the value with \"let\"" : near));
   }
-  if (found->second.kind < syntax::Declaration::Kind::state)
+  if (found == nullptr) found = &known_here->second;
+  if (found->kind < syntax::Declaration::Kind::state)
     refuse("only a state or a trial state can, not a parameter, table or constant");
-  return found->second.index;
+  usage_.place.setting = found->item;
+  usage_.set(found->item, name.at, section_ == Section::step);
+  if (usage_.place.is_learning && found->kind == syntax::Declaration::Kind::state &&
+      kind_of(scope.group) == Group::Kind::synapses)
+    program_.plastic.try_emplace(scope.group, Plasticity{name.at})
+        .first->second.variables.insert(found->index);
+  return found->index;
 }
 
 void Checker::assignment(const syntax::Statement& text, Scope scope, NodeId guard) {
@@ -149,21 +180,28 @@ void Checker::assignment(const syntax::Statement& text, Scope scope, NodeId guar
 
 void Checker::let(const syntax::Statement& text, Scope scope, NodeId guard) {
   check_new_name(text.name);
-  if (lets_.contains(text.name.text) || symbols_[scope.group].contains(text.name.text))
+  const bool hides = symbols_[scope.group].contains(text.name.text) ||
+                     side_symbol("", text.name.text, scope) != nullptr;
+  if (lets_.contains(key_of(text.name)) || (hides && context_of(text.name.at) == 0))
     fail(text.name.at,
          fmt::format("this let would hide another \"{}\". Choose a new name", text.name.text));
   Typed value = expression(*text.value, scope);  // NOLINT(*-optional-access): the parser sets it
   const NodeId definition = value.node;
   const Reach reach = graph_[definition].reach;
-  const bool stays =
-      reach == 0 || (kind_of(scope.group) == Group::Kind::synapses && (reach & on::synapse) == 0);
+  const bool stays = reach == 0 || (kind_of(scope.group) == Group::Kind::synapses &&
+                                    (reach & on::synapse) == 0 && !can_change_in_block(definition));
   if (!stays || graph_.terms(definition) > most_terms_written_out) {
     value.node = builder(text.at).hold((reach & on::member) == 0 ? outer_group : scope.group,
                                        definition, std::string(text.name.text), guard);
     program_.variables[graph_[value.node].id].role = Variable::Role::let;
   }
-  lets_[text.name.text] = {value.node, value.dimensions};
-  if (section_ == Section::step && kind_of(scope.group) != Group::Kind::synapses)
+  Let& own = lets_[key_of(text.name)] = {
+      {value.node, value.dimensions, text.is_argument && value.fits_any}, scope.group};
+  if (text.is_argument) return;
+  own.item = usage_.declare(
+      {Usage::Kind::let, text.name,
+       fmt::format("{}.{}", program_.groups[scope.block].name, text.name.text), scope.block});
+  if (section_ == Section::step && kind_of(scope.block) != Group::Kind::synapses && !hides)
     show(text, value, scope, guard);
 }
 
@@ -197,6 +235,7 @@ void Checker::loop(const syntax::Statement& text) {
     result.otherwise =
         nested_statements([&] { result.condition = expression(*text.condition, {}).node; });
   result.body = nested_statements([&] { statements(text.body, {}, none); });
+  usage_.go_on();
   out_->push_back(std::move(result));
 }
 

@@ -90,6 +90,7 @@ const Operation& operation(Op op) {
       {"shuffled",     random | held | jumps | costly},
       {"exact",        pure | held},
       {"propagator",   pure | held | costly},
+      {"formula",      pure | jumps | costly},
       {"negate",       plain | on_clock,                  "-"},
       {"add",          plain | on_clock,                  "+"},
       {"subtract",     plain | on_clock,                  "-"},
@@ -125,43 +126,16 @@ const Operation& operation(Op op) {
   return all[static_cast<int>(op)];
 }
 
+numerics::Arithmetic as_arithmetic(Op op) {
+  constexpr int first = static_cast<int>(Op::negate);
+  static_assert(static_cast<int>(Op::outgrows) - first ==
+                static_cast<int>(numerics::Arithmetic::outgrows));
+  if (op < Op::negate) throw std::logic_error("this operation needs a network");
+  return static_cast<numerics::Arithmetic>(static_cast<int>(op) - first);
+}
+
 float apply(Op op, float a, float b, float c) {
-  const auto number = [](bool truth) { return truth ? 1.0F : 0.0F; };
-  // clang-format off
-  switch (op) {
-    case Op::negate:       return -a;
-    case Op::add:          return a + b;
-    case Op::subtract:     return a - b;
-    case Op::multiply:     return a * b;
-    case Op::divide:       return numerics::divide(a, b);
-    case Op::floor_divide: return numerics::floor_divide(a, b);
-    case Op::remainder:    return numerics::remainder(a, b);
-    case Op::power:        return numerics::power(a, b);
-    case Op::mul_add:      return numerics::mul_add(a, b, c);
-    case Op::minimum:      return numerics::lesser(a, b);
-    case Op::maximum:      return numerics::greater(a, b);
-    case Op::abs:          return numerics::magnitude(a);
-    case Op::floor:        return numerics::round_down(a);
-    case Op::round:        return numerics::nearest(a);
-    case Op::sqrt:         return numerics::square_root(a);
-    case Op::exp:          return numerics::exp(a);
-    case Op::log:          return numerics::log(a);
-    case Op::sin:          return numerics::sin(a);
-    case Op::cos:          return numerics::cos(a);
-    case Op::tanh:         return numerics::tanh(a);
-    case Op::atan2:        return numerics::atan2(a, b);
-    case Op::exprel:       return numerics::exprel(a);
-    case Op::select:       return a != 0 ? b : c;
-    case Op::less:         return number(a < b);
-    case Op::less_equal:   return number(a <= b);
-    case Op::equal:        return number(a == b);
-    case Op::logical_and:  return number(a != 0 && b != 0);
-    case Op::logical_or:   return number(a != 0 || b != 0);
-    case Op::logical_not:  return number(a == 0);
-    case Op::outgrows:     return number(numerics::outgrows(a, b));
-    default:               throw std::logic_error("this operation needs a network");
-  }
-  // clang-format on
+  return numerics::calculate(as_arithmetic(op), a, b, c);
 }
 
 numerics::exact::Number apply_exactly(Op op, numerics::exact::Number a, numerics::exact::Number b,

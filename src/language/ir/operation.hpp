@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "numerics/exact.hpp"
+#include "numerics/formula.hpp"
 
 namespace spikevote::language {
 
@@ -56,6 +57,7 @@ enum class Op : std::uint8_t {
 
   exact,       ///< Its operand, worked out by numerics/exact.hpp and then rounded to a float.
   propagator,  ///< Entry `id` of numerics/propagator.hpp's matrix, from those of A and then h.
+  formula,     ///< Program::formulas[id], of its operands.
 
   negate,
   add,
@@ -113,6 +115,9 @@ struct Operation {
 
 const Operation& operation(Op op);
 inline bool has(Op op, Operation::Trait trait) { return (operation(op).traits & trait) != 0; }
+
+/// Of an operation that has the trait `arithmetic`.
+numerics::Arithmetic as_arithmetic(Op op);
 
 /// The value of an arithmetic operation. Subnormals must be flushed on this thread.
 float apply(Op op, float a, float b, float c);

@@ -52,7 +52,9 @@ bool Program::is_plainly_tested(int group) const {
 }
 
 std::string Program::name_of(int variable) const {
-  return group_of(variable).name + "." + variables[variable].name;
+  // A `pre` or `post` variable, and so each of its helpers, is already named after its synapses.
+  const std::string& name = variables[variable].name;
+  return name.find('.') != std::string::npos ? name : group_of(variable).name + "." + name;
 }
 
 void replace_statements(Statements& statements,

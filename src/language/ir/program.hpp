@@ -13,6 +13,7 @@
 
 #include "language/ir/graph.hpp"
 #include "language/syntax/source.hpp"
+#include "language/syntax/syntax.hpp"
 #include "language/syntax/units.hpp"
 
 namespace spikevote::language {
@@ -41,6 +42,30 @@ struct TableKey {
   std::map<std::size_t, Offset>
       indices;  ///< How many the model gives it, each with a place where it does.
   bool is_read_by_number = false;  ///< Whether the model reads a column without naming it.
+};
+
+/// A function whose text is a key.
+struct Formula {
+  std::string key;
+  std::vector<std::string> arguments;
+  std::string text;
+  std::string meaning;
+  std::vector<float> code;  ///< Of that text, for numerics/formula.hpp.
+};
+
+/// Whether one of the usual mistakes was made at a place.
+struct Remark {
+  Offset position;
+  int mistake;                     ///< Which of them.
+  std::string warning;             ///< Empty if it wasn't.
+  std::vector<std::string> names;  ///< It is no mistake if the study records one of these.
+  bool holds_if_driven = false;    ///< A program that drives networks can read and set variables.
+};
+
+/// The states of a group of synapses that change under `if learning:`.
+struct Plasticity {
+  Offset at = 0;
+  std::set<int> variables;
 };
 
 /// A column that the model names, as in `rates[k, "left"]`.
@@ -105,6 +130,7 @@ struct Group {
   int shortest_delay = none;
   Offset delay_at = 0;
   std::optional<Integrator> integrator;  ///< If it declares none, the study chooses.
+  Offset at = 0;
 };
 /// The shared group of the values that stand outside every block.
 inline constexpr int outer_group = 0;
@@ -133,6 +159,7 @@ struct Variable {
   NodeId slow_if = none;
   bool is_precise = false;  ///< By its declaration.
   int carry = none;         ///< The variable that keeps the digits which this one has no room for.
+  int owner = none;  ///< The synapses that declare it as a `pre` or `post` variable of its cells.
 };
 
 /// Something that can go wrong while a network runs.
@@ -232,6 +259,7 @@ struct Result {
   int value = none;
   int counts = none;   ///< A variable that is true if this trial's value counts.
   int rate_of = none;  ///< If it is no measure, the population whose firing it watches.
+  Offset at = 0;       ///< Where that population fires.
 };
 
 /// Neighbouring equations, and how they are integrated unless a model or a study chooses.
@@ -261,6 +289,12 @@ struct Program {
   [[nodiscard]] int table_of(const Node& node) const;
   /// Whether a group's synapses are found by testing each pair once, and so could be a mask.
   [[nodiscard]] bool is_plainly_tested(int group) const;
+  /// The one that its group declares, if any.
+  [[nodiscard]] std::optional<Integrator> integrator_of(int variable) const {
+    const Variable& own = variables[variable];
+    return groups[own.owner == none ? own.group : own.owner].integrator;
+  }
+
   /// Such as "feed.w".
   [[nodiscard]] std::string name_of(int variable) const;
   [[nodiscard]] const Group& group_of(int variable) const {
@@ -279,11 +313,14 @@ struct Program {
   }
 
   std::shared_ptr<const Source> source;
+  std::shared_ptr<const syntax::Model> written;  ///< With its parts assembled.
   std::string digest;
   std::string variant;  ///< A letter for each switch. See lower/variant.hpp.
   Graph graph;
   std::vector<Parameter> parameters;
   std::vector<TableKey> tables;
+  std::vector<Formula> formulas;
+  std::set<std::string, std::less<>> absent_keys;  ///< Those of the parts that weren't chosen.
   std::vector<Heading> headings;
   std::vector<Group> groups;
   std::vector<Variable> variables;
@@ -294,6 +331,8 @@ struct Program {
   std::vector<FixedDraw> fixed_draws;
   /// Mistakes that keep a study from running, but not what it stored from being read.
   std::vector<std::string> objections;
+  std::vector<Remark> remarks;
+  std::map<int, Plasticity> plastic;  ///< By group.
 
   Statements constants;  ///< With the making of synapses. A phase runs all but that again.
   Statements states;

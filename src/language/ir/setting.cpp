@@ -29,6 +29,12 @@ float propagator_entry(std::span<const float> matrix_and_step, int entry) {
   return entries[entry];
 }
 
+float formula_value(const std::vector<float>& code, std::span<const float> arguments) {
+  std::array<float, numerics::formula_arguments + numerics::formula_instructions> values{};
+  std::ranges::copy(arguments, values.begin());
+  return numerics::run_formula(code.data(), values.data(), static_cast<int>(arguments.size()));
+}
+
 /// A table holds floats. The shortest decimal that gives one is what its file is likely to have.
 double as_written(float value) { return as_number(fmt::format("{}", value)).value_or(value); }
 
@@ -36,6 +42,7 @@ double as_written(float value) { return as_number(fmt::format("{}", value)).valu
 
 Setting::Setting(const Program& program) : parameters(program.parameters.size()) {
   for (int k = 0; k < std::ssize(parameters); ++k) set(program, k, program.parameters[k].fallback);
+  for (const Formula& formula : program.formulas) formulas.push_back(formula.code);
 }
 
 void Setting::set(const Program& program, int parameter, double value) {
@@ -56,6 +63,7 @@ float Setting::given(const Node& node, std::span<const float> operands) const {
     case Op::heading:    return static_cast<float>(named_columns.at(node.id));
     case Op::entry:      return table_entry(*tables.at(node.id), operands);
     case Op::propagator: return propagator_entry(operands, node.id);
+    case Op::formula:    return formula_value(formulas.at(node.id), operands);
     default:             return node.value;
   }
   // clang-format on

@@ -38,7 +38,8 @@ struct Setting {
   Integrator integrator = Integrator::automatic;
   std::vector<double> parameters;  ///< In the units that values are held in.
   std::vector<std::shared_ptr<const Table>> tables;
-  std::vector<int> named_columns;  ///< For each of the program's headings.
+  std::vector<std::vector<float>> formulas;  ///< The code of each.
+  std::vector<int> named_columns;            ///< For each of the program's headings.
   /// What numerics/indices.hpp reads: for each table its events, and then for each group its edges.
   std::vector<std::shared_ptr<const std::vector<int>>> indices;
   std::set<int> shown;  ///< The lets that the study records.

@@ -72,7 +72,7 @@ class EquationLowerer {
           is_seldom ? program_.variables[variable].kind : Variable::Kind::state;
       if (!by_lifetime.contains(lifetime)) {
         const NodeId h = is_seldom ? time_since_tick(statement, lifetime, after) : dt_;
-        by_lifetime[lifetime] = step_under_switches(system, statement.group, h);
+        by_lifetime[lifetime] = step_under_switches(system, program_.integrator_of(variable), h);
       }
       const Stepped& stepped = by_lifetime.at(lifetime);
       value = with_propagators_kept(stepped.values[i], statement);
@@ -92,8 +92,8 @@ class EquationLowerer {
                                            graph_.literal(static_cast<int>(integrator))));
   }
 
-  Stepped step_under_switches(EquationSystem& system, int group, NodeId h) {
-    const std::optional<Integrator> declared = program_.groups[group].integrator;
+  Stepped step_under_switches(EquationSystem& system, std::optional<Integrator> declared,
+                              NodeId h) {
     Stepped all = step_system(system, declared.value_or(Integrator::automatic), h);
     if (declared) return all;
     for (const auto other : {Integrator::euler, Integrator::exponential_euler, Integrator::rk4}) {

@@ -32,12 +32,23 @@ constexpr std::array lowerings{
     Lowering{"crossing-reads", separate_crossing_reads},
 };
 
+Program assembled(const ModelText& text, const Choices& choices, bool with_statements) {
+  const auto source = std::make_shared<Source>(text.source());
+  return {source,
+          std::make_shared<syntax::Model>(assemble(text, choices, *source, with_statements))};
+}
+
 }  // namespace
 
-Program read_model(const std::string& name, std::string_view text, std::string_view last) {
-  Program program{.source = std::make_shared<Source>(name, text)};
-  const syntax::Model model = syntax::parse(*program.source);
-  Checker(model, program).check();
+Program read_keys(const ModelText& text, const Choices& choices) {
+  Program program = assembled(text, choices, false);
+  Checker(*program.written, program).name_groups();
+  return program;
+}
+
+Program read_model(const ModelText& text, const Choices& choices, std::string_view last) {
+  Program program = assembled(text, choices, true);
+  Checker(*program.written, program).check();
   for (std::string_view done = "checker"; const Lowering& lowering : lowerings) {
     if (std::exchange(done, lowering.name) == last) break;
     lowering.run(program);

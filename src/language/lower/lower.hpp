@@ -5,12 +5,16 @@
 
 #include "language/ir/program.hpp"
 #include "language/ir/walk.hpp"
+#include "language/parts/model_text.hpp"
 
 namespace spikevote::language {
 
-/// Parses, checks and lowers a model. Throws InputError, which shows the place.
+/// Assembles, checks and lowers a model. Throws InputError, which shows the place.
 /// With `last`, one of lowering_names(), it stops after that lowering.
-Program read_model(const std::string& name, std::string_view text, std::string_view last = "");
+Program read_model(const ModelText& text, const Choices& choices = {}, std::string_view last = "");
+
+/// A program that has only the model's groups and keys.
+Program read_keys(const ModelText& text, const Choices& choices);
 
 std::vector<std::string> lowering_names();
 

@@ -1,5 +1,5 @@
 // A population with a variable `spike` gets a hidden measure of its rate, so that a run can warn
-// when it saturates.
+// when it saturates or never fires.
 
 #include <algorithm>
 #include <span>
@@ -15,7 +15,7 @@ void add_counter(Program& program, int spike) {
   Graph& graph = program.graph;
   const int group = program.variables[spike].group;
   auto place = program.step.begin();
-  Offset at = 0;
+  Offset at = program.groups[group].at;
   for (auto outer = program.step.begin(); outer != program.step.end(); ++outer) {
     std::span one(outer, 1);
     for_each_statement(one, [&](const Statement& inner) {
@@ -37,7 +37,7 @@ void add_counter(Program& program, int spike) {
   const int value = program.add_variable({.kind = Variable::Kind::result, .name = name});
   const int counts =
       program.add_variable({.kind = Variable::Kind::result, .name = name + " counts"});
-  program.results.push_back({name, *find_unit("Hz"), "", value, counts, group});
+  program.results.push_back({name, *find_unit("Hz"), "", value, counts, group, at});
   const Builder trial_end{program, program.trial, at};
   const NodeId total = trial_end.fold({group}, Fold::sum, program.load(counter));
   const NodeId cell_time =

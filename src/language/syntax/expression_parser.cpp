@@ -153,8 +153,8 @@ Expression ExpressionParser::power() {
   return result;
 }
 
-/// number | text | "(" expression ")" | name call | (name ".")? name ("[" expression (","
-/// expression)* "]")?
+/// number | text | "(" expression ")" | (name ".")? name call | (name ".")? name ("[" expression
+/// ("," expression)* "]")?
 Expression ExpressionParser::primary() {
   if (sees(Token::Kind::number)) return number();
   if (sees(Token::Kind::string)) return text();
@@ -165,11 +165,8 @@ Expression ExpressionParser::primary() {
   }
   if (!sees(Token::Kind::name) || is_grammar_word(peek().text)) unexpected("a value");
   Expression result{.kind = Expression::Kind::name, .at = peek().at, .name = name("a name")};
-  if (accept("(")) return call(std::move(result));
   if (accept(".")) result.group = std::exchange(result.name, name("a name"));
-  if (sees("("))
-    fail(result.at,
-         fmt::format("a function has nothing before its name: write {}(...)", result.name.text));
+  if (accept("(")) return call(std::move(result));
   if (!accept("[")) return result;
   do {
     result.operands.push_back(expression());
@@ -202,7 +199,7 @@ Expression ExpressionParser::call(Expression function) {
     function.operands.push_back(expression());
     if (!accept(",")) break;
   }
-  if (function.operands.size() == 1 && accept("for")) {
+  if (function.operands.size() == 1 && function.group.text.empty() && accept("for")) {
     function.kind = Expression::Kind::reduction;
     function.outgoing = accept("outgoing");
     function.group = name("a group's name");

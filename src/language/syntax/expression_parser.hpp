@@ -8,7 +8,8 @@ namespace spikevote::language::syntax {
 /// Walks the tokens, and parses expressions. Each parsing function is named after its rule.
 class ExpressionParser {
  public:
-  explicit ExpressionParser(const Source& source) : source_(source), tokens_(scan(source)) {}
+  ExpressionParser(const Source& source, const SourceFile& file)
+      : source_(source), file_(file), tokens_(scan(source, file)) {}
 
  protected:
   Expression expression();
@@ -32,6 +33,12 @@ class ExpressionParser {
   [[noreturn]] void fail(Offset at, std::string_view message) const { source_.fail(at, message); }
   /// Says what was wanted in place of the next token.
   [[noreturn]] void unexpected(std::string_view wanted) const;
+
+  /// The text from a place to the end of the last token.
+  [[nodiscard]] std::string_view text_since(Offset at) const {
+    const Token& last = tokens_[next_ - 1];
+    return std::string_view(file_.text).substr(at - file_.start, last.at + last.text.size() - at);
+  }
 
   /// The tokens so far, without what only sets them out.
   [[nodiscard]] const std::string& essence() const { return essence_; }
@@ -59,6 +66,7 @@ class ExpressionParser {
   const Unit& unit();
 
   const Source& source_;
+  const SourceFile& file_;
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   int depth_ = 0;

@@ -53,16 +53,22 @@ const std::map<std::string_view, std::string_view>& habits() {
 
 class Scanner {
  public:
-  explicit Scanner(const Source& source) : source_(source), text_(source.text()) {}
+  Scanner(const Source& source, const SourceFile& file)
+      : source_(source), text_(file.text), start_(file.start) {}
 
   std::vector<Token> all() {
     while (at_ < text_.size()) line();
     for (; indents_.size() > 1; indents_.pop_back()) add(Token::Kind::dedent, at_);
     add(Token::Kind::end, at_);
+    for (Token& token : tokens_) token.at += start_;
     return std::move(tokens_);
   }
 
  private:
+  [[noreturn]] void fail(Offset at, std::string_view message) const {
+    source_.fail(start_ + at, message);
+  }
+
   [[nodiscard]] char peek(Offset ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\n';
   }
@@ -107,21 +113,20 @@ class Scanner {
         finish_line();
       }
     }
-    source_.fail(brackets_.back(), "this bracket is never closed");
+    fail(brackets_.back(), "this bracket is never closed");
   }
 
   void indent(std::string_view margin) {
     if (margin.size() > indents_.back().size() && margin.starts_with(indents_.back())) {
       if (std::ssize(indents_) > most::nesting)
-        source_.fail(at_,
-                     fmt::format("this is over the limit of {} levels of nesting", most::nesting));
+        fail(at_, fmt::format("this is over the limit of {} levels of nesting", most::nesting));
       indents_.push_back(margin);
       return add(Token::Kind::indent, at_);
     }
     for (; margin.size() < indents_.back().size(); indents_.pop_back())
       add(Token::Kind::dedent, at_);
     if (margin != indents_.back())
-      source_.fail(at_, "this indentation matches no line above it. Count its spaces and tabs");
+      fail(at_, "this indentation matches no line above it. Count its spaces and tabs");
   }
 
   void token() {
@@ -132,8 +137,9 @@ class Scanner {
       return add(Token::Kind::name, start);
     }
     // An apostrophe starts a string only where no name stands before it.
-    constexpr std::array before_a_string{"=", ",", "[", "==", "!=", "from", "to"};
+    constexpr std::array before_a_string{"=", ",", "[", "==", "!=", "from", "to", "use"};
     if (peek() == '"' || (peek() == '\'' && !tokens_.empty() &&
+                          (tokens_.back().text != "use" || text_[at_ - 1] == ' ') &&
                           std::ranges::count(before_a_string, tokens_.back().text) > 0))
       return string();
     symbol();
@@ -162,20 +168,20 @@ class Scanner {
     add(Token::Kind::number, start);
     double& value = tokens_.back().number;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
-      source_.fail(start, "this number is out of range");
+      fail(start, "this number is out of range");
 
     const Offset end = at_;
     skip_name();
     if (at_ == end) return;
     const std::string_view name = text_.substr(end, at_ - end).substr(0, 40);
-    source_.fail(end, find_unit(name) != nullptr
-                          ? fmt::format("put a space before the unit, as in {:g} {}", value, name)
-                          : "a name can't follow a number directly. Write * to multiply");
+    fail(end, find_unit(name) != nullptr
+                  ? fmt::format("put a space before the unit, as in {:g} {}", value, name)
+                  : "a name can't follow a number directly. Write * to multiply");
   }
 
   void string() {
     const std::size_t end = text_.find_first_of(std::string{peek(), '\n'}, at_ + 1);
-    if (text_[end] == '\n') source_.fail(at_, "this quote is never closed");
+    if (text_[end] == '\n') fail(at_, "this quote is never closed");
     tokens_.push_back({Token::Kind::string, at_, text_.substr(at_ + 1, end - at_ - 1)});
     at_ = static_cast<Offset>(end) + 1;
   }
@@ -191,22 +197,22 @@ class Scanner {
     } else {
       const auto [code, size] = character();
       const auto habit = habits().find(text_.substr(at_, size));
-      source_.fail(at_,
-                   habit != habits().end()
-                       ? fmt::format("\"{}\" means nothing here: {}", habit->first, habit->second)
-                       : fmt::format("the character U+{:04X} can stand only in a comment",
-                                     static_cast<unsigned>(code)));
+      fail(at_, habit != habits().end()
+                    ? fmt::format("\"{}\" means nothing here: {}", habit->first, habit->second)
+                    : fmt::format("the character U+{:04X} can stand only in a comment",
+                                  static_cast<unsigned>(code)));
     }
     add(Token::Kind::symbol, start);
     if (first == '(' || first == '[') brackets_.push_back(start);
     if (first != ')' && first != ']') return;
     if (brackets_.empty() || text_[brackets_.back()] != (first == ')' ? '(' : '['))
-      source_.fail(start, "this bracket closes none that is open");
+      fail(start, "this bracket closes none that is open");
     brackets_.pop_back();
   }
 
   const Source& source_;
   std::string_view text_;
+  Offset start_;  ///< Of the file. The other offsets here count from it.
   Offset at_ = 0;
   std::vector<std::string_view> indents_{""};
   std::vector<Offset> brackets_;
@@ -215,6 +221,8 @@ class Scanner {
 
 }  // namespace
 
-std::vector<Token> scan(const Source& source) { return Scanner(source).all(); }
+std::vector<Token> scan(const Source& source, const SourceFile& file) {
+  return Scanner(source, file).all();
+}
 
 }  // namespace spikevote::language

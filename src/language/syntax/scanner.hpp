@@ -15,6 +15,6 @@ struct Token {
 };
 
 /// The tokens point into the source. Throws InputError.
-std::vector<Token> scan(const Source& source);
+std::vector<Token> scan(const Source& source, const SourceFile& file);
 
 }  // namespace spikevote::language

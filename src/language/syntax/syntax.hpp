@@ -20,7 +20,7 @@ struct Expression {
     number,     ///< With `unit`.
     text,       ///< `name`, in quotes.
     name,       ///< `group.name[operands]`, of which the group and the indices may be absent.
-    call,       ///< `name(operands)`
+    call,       ///< `group.name(operands)`, of which the group may be absent.
     reduction,  ///< `name(operand for group if operand)`
     prefix,     ///< `name` is "-", "+" or "not".
     chain,      ///< Operands with `operators` of one precedence between them.
@@ -37,6 +37,9 @@ struct Expression {
   std::vector<Expression> operands;
   std::vector<Name> operators;
 };
+
+/// The cells of a group of synapses that a variable or a block is for.
+enum class Side : std::uint8_t { neither, pre, post };
 
 struct Declaration {
   enum class Kind : std::uint8_t {
@@ -61,18 +64,8 @@ struct Declaration {
   bool is_precise = false;
   bool holds_events = false;  ///< Of a table.
   bool with_repeats = false;
+  Side side = Side::neither;
   std::array<Name, 2> columns{{{"pre"}, {"post"}}};  ///< Of an edge list.
-};
-
-struct Group {
-  enum class Kind : std::uint8_t { shared, population, synapses };
-
-  Kind kind = Kind::shared;
-  Name name;
-  Name from;
-  Name to;
-  Name like;
-  std::vector<Declaration> declarations;
 };
 
 struct Statement {
@@ -83,11 +76,13 @@ struct Statement {
     branches,   ///< Its body is arms.
     arm,        ///< With `condition`, unless it is the `else`.
     block,      ///< For each of `groups`.
+    side,       ///< A `pre:` or `post:` block, as `name` says.
+    call,       ///< `value` is that. None is left once the parts are assembled.
     assertion,  ///< Of `condition`.
     run,        ///< For the time `value`, until `condition`.
     repeat,
     abandon,  ///< If `condition`.
-    measure,  ///< `value` in `unit`, when `condition`.
+    measure,  ///< `value` in `unit`, when `condition`. Its name may have one of `groups` before it.
   };
 
   Kind kind = Kind::assignment;
@@ -100,24 +95,66 @@ struct Statement {
   std::optional<Unit> unit;
   std::string_view comment;
   std::vector<Statement> body;
+  bool is_argument = false;  ///< A let that stands for an argument of a `def`.
 };
 
+/// Or a formula.
 struct Function {
   Name name;
   std::vector<Name> arguments;
   Expression value;
+  std::string_view text;  ///< Of the value.
+  std::string_view comment;
 };
 
+/// A `def`.
+struct Definition {
+  Name name;
+  std::vector<Name> arguments;
+  std::vector<Statement> body;
+};
+
+/// Or a template.
+struct Group {
+  enum class Kind : std::uint8_t { shared, population, synapses };
+
+  Kind kind = Kind::shared;
+  Name name;
+  Name from;
+  Name to;
+  std::vector<Declaration> declarations;
+  std::vector<Function> formulas;
+
+  // These are gone once the parts are assembled.
+  std::vector<Name> like;  ///< At most one, unless it `has_choice`.
+  bool has_choice = false;
+  std::vector<Name> with;
+  std::vector<Definition> definitions;
+  std::vector<Group> groups;  ///< Those that a template brings along.
+  std::string digest;         ///< Of a template.
+};
+
+struct Use {
+  Name name;
+  bool is_library;
+};
+
+/// What one file has. Only a model's own needs a step and a trial.
 struct Model {
+  std::vector<Use> uses;
+  std::vector<Group> templates;
   std::vector<Group> groups;
   std::vector<Function> functions;
   Expression step_length;
   std::vector<Statement> step;
   std::vector<Statement> trial;
   std::string digest;  ///< Of all but its comments and spacing.
+  std::string functions_digest;
 };
 
-/// Throws InputError.
-Model parse(const Source& source);
+/// These two throw InputError.
+Model parse(const Source& source, const SourceFile& file);
+/// A file that has only an expression.
+Expression parse_expression(const Source& source, const SourceFile& file);
 
 }  // namespace spikevote::language::syntax

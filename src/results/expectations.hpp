@@ -1,0 +1,16 @@
+#pragma once
+
+#include "results/results.hpp"
+
+namespace spikevote {
+
+/// One expectation at one point.
+struct Finding {
+  bool is_met;
+  std::string text;  ///< What was expected, and what was found.
+};
+
+/// A point at which any run has failed misses all its expectations.
+std::vector<Finding> check_expectations(const Results& results);
+
+}  // namespace spikevote
