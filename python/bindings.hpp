@@ -44,7 +44,7 @@ class PythonObserver {
     return {.warn = [this](const std::string& text) { call([&] { warn_(text); }); },
             .progress =
                 [this](const Progress& now) {
-                  return call([&] { progress_(now.trials_done, now.trials); });
+                  return call([&] { progress_(now.trials_done, now.trials, now.best); });
                 },
             .waiting =
                 [this](const std::string& notice) {

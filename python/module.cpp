@@ -8,6 +8,7 @@
 #include "results/compare.hpp"
 #include "results/dataset.hpp"
 #include "study/write.hpp"
+#include "results/search.hpp"
 
 namespace spikevote {
 namespace {
@@ -125,7 +126,7 @@ void define_results(nb::module_& module) {
       .def(
           "restated",
           [](const Results& results, const std::vector<std::string>& overrides) {
-            return Results(restated(results.study(), overrides), results.shared_store());
+            return stored_results(restated(results.study(), overrides), results.shared_store());
           },
           without_gil)
       .def("render", plot::render, without_gil)

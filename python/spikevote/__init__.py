@@ -7,6 +7,7 @@ from ._dataset import load
 from ._networks import Networks
 from ._present import Figure, Figures, compare, plot
 from ._run import run, simulate
+from ._search import best, candidates
 from ._spikes import spikes, to_neo
 from ._study import Events, Model, Stimuli
 
@@ -19,6 +20,8 @@ __all__ = [
     "Networks",
     "Stimuli",
     "__version__",
+    "best",
+    "candidates",
     "compare",
     "devices",
     "load",

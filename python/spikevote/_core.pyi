@@ -39,7 +39,7 @@ class Results:
         by: str,
         runs: int,
         each: Sequence[str] | None,
-        progress: Callable[[float, float], None],
+        progress: Callable[[float, float, str], None],
         warn: Callable[[str], None],
     ) -> tuple[str, str]: ...
 
@@ -72,6 +72,6 @@ def run(
     plots: bool,
     fail_alone: bool,
     weights: Callable[[dict[str, list[Any]]], NDArray[np.float32]] | None,
-    progress: Callable[[float, float], None],
+    progress: Callable[[float, float, str], None],
     warn: Callable[[str], None],
 ) -> Results: ...

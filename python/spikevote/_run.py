@@ -22,13 +22,14 @@ Backend = Literal["auto", "cuda", "cpu", "reference"]
 @contextmanager
 def watching(
     progress: bool, stacklevel: int = 4
-) -> Iterator[tuple[Callable[[float, float], None], Callable[[str], None]]]:
+) -> Iterator[tuple[Callable[[float, float, str], None], Callable[[str], None]]]:
     """Gives what the library calls with its progress, and with its warnings."""
     notes: list[str] = []
     with tqdm(unit=" trials", unit_scale=True, delay=1, disable=not progress) as bar:
 
-        def show(done: float, total: float) -> None:
+        def show(done: float, total: float, best: str) -> None:
             bar.total = total
+            bar.set_postfix_str(best, refresh=False)
             bar.update(done - bar.n)
 
         yield show, notes.append

@@ -22,6 +22,7 @@
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "search/candidates.hpp"
 
 namespace spikevote::cli {
 namespace {
@@ -82,7 +83,7 @@ void run_command(const Options& options) {
       console.note(hint);
     if (options.dry_run) {
       for (const std::string& warning : study.warnings) console.warn(warning);
-      fmt::print("{}", describe_cost(std::move(study), run_options));
+      fmt::print("{}", describe_cost(search::planned(std::move(study)), run_options));
     } else if (options.shard) {
       run_shard(std::move(study), *options.shard, run_options, console.observer());
       console.note("When every shard is done, run: " +
@@ -240,7 +241,7 @@ void submit_command(const Options& options) {
   if (options.no_plots) job.merge_arguments.emplace_back("--no-plots");
   Console console(options.quiet);
   for (auto& [study, run_options] : read_studies(options))
-    submit(std::move(study), run_options, job, console.observer());
+    submit(in_shards(std::move(study), hardware), run_options, job, console.observer());
 }
 
 void bench_model(const Options& options) {

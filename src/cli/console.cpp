@@ -9,6 +9,7 @@
 #include "plot/report.hpp"
 #include "results/fresh.hpp"
 #include "support/text.hpp"
+#include "results/search_tables.hpp"
 
 namespace spikevote::cli {
 namespace {
@@ -64,9 +65,9 @@ void Console::show_progress(const Progress& now) {
   if (quiet_ || now.fraction <= 0 || now.trials_done >= now.trials) return;
   if (!terminal_ && now.seconds < std::min(2 * last_shown_s_ + 1, last_shown_s_ + 60)) return;
   last_shown_s_ = now.seconds;
-  fmt::print(stderr, "{}{:3.0f}%  {} trials a second, {} left{}", terminal_ ? "\r" : "",
+  fmt::print(stderr, "{}{:3.0f}%  {} trials a second, {} left{}{}", terminal_ ? "\r" : "",
              100 * now.fraction, count_text(now.trials_done / now.seconds),
-             duration_text(now.seconds * (1 - now.fraction) / now.fraction),
+             duration_text(now.seconds * (1 - now.fraction) / now.fraction), now.best.empty() ? "" : ", " + now.best,
              terminal_ ? "\033[K" : "\n");
   progress_shown_ = terminal_;
 }
@@ -91,6 +92,12 @@ void Console::show_table(const std::vector<std::vector<std::string>>& rows) cons
 }
 
 void Console::show_points(const Results& results, const std::filesystem::path& folder) const {
+  if (results.verdict && !quiet_) {
+    show_table(best_rows(results));
+    for (const std::string& line : search_notes(results)) fmt::print("{}\n", line);
+    static_cast<void>(std::fflush(stdout));
+  }
+  if (results.study().search) return;
   const plot::PointTable table(results);
   if (quiet_ || table.points.empty()) return;
   if (!table.selection.empty()) fmt::print("{}:\n", table.selection);

@@ -74,7 +74,7 @@ po::options_description all_flags(Options& options) {
   add("set", po::value(&options.read.overrides)->value_name("KEY=VALUE"),
       "override a key; may be repeated");
   add("quick", po::bool_switch(&options.read.quick),
-      "at most 3 runs, and 5 values on each numeric axis");
+      "at most 3 runs, 5 values on each numeric axis, and a hundredth of a search");
   add("backend", po::value(&options.hardware.backend)->value_name("NAME"),
       "auto (default), cuda, cpu or reference");
   add("math", po::value(&options.hardware.math)->value_name("MODE"), "exact (default) or fast");

@@ -76,6 +76,7 @@ struct Survey {
   // The model's family fills these in.
   std::vector<Measure> measures;
   std::string score;                  ///< The measure by which points are ranked, if there is any.
+  bool scores_by_area = false;  ///< Under its learning curve, and not by its final value.
   std::vector<std::string> featured;  ///< The measures that are drawn, unless the study says.
   std::vector<Record> records;
   std::vector<StoredTrack> tracks;

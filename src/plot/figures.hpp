@@ -8,6 +8,9 @@ namespace spikevote::plot {
 /// Learning curves, measures against one or two parameters, and paired differences.
 std::vector<Figure> measure_figures(const Results& results);
 
+/// A search's score against its budget, and against each key and pair of keys.
+std::vector<Figure> search_figures(const Results& results);
+
 /// Those that only one family of models has. families.cpp defines it.
 std::vector<Figure> family_figures(const Results& results);
 

@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 namespace {
 
 std::vector<Figure> figures_of(const Results& results) {
+  if (results.study().search) return search_figures(results);
   std::vector<Figure> figures;
   for (const auto kind :
        {measure_figures, family_figures, raster_figures, step_figures, track_figures}) {

@@ -145,6 +145,14 @@ class Findings {
   std::string unit_;
 };
 
+std::string search_text(const Search& search) {
+  const std::map<std::string, const char*> names{{"sobol", "a scrambled Sobol sequence"}, {"cma", "CMA-ES"}, {"formula", "genetic programming"}};
+  std::vector<std::string> keys;
+  for (const SearchedKey& own : search.over)
+    keys.push_back(own.from && own.to ? fmt::format("{} from {} to {}", own.key, *own.from, *own.to) : "the formula " + own.key);
+  return fmt::format("We searched {} by {}, with {} for each setting. The best few ran again on a fresh seed, which chose one, and we report its score on a second fresh seed. ", listed(keys), names.at(search.method), counted(search.budget, "candidate"));
+}
+
 }  // namespace
 
 std::string finding(const Results& results) {
@@ -172,6 +180,7 @@ std::string finding(const Results& results) {
 }
 
 std::string methods(const Study& study) {
+  if (study.searched) return methods(*study.searched);
   const auto point = study.point(0);
   std::string text = fmt::format(
       "We simulated {} with Spikevote {} (numerics version {}), in {} precision and with a time "
@@ -193,6 +202,7 @@ std::string methods(const Study& study) {
   for (const Key& key : study.keys().network.keys()) {
     const bool said =
         key.name == "seed" || key.name.starts_with("protocol.") ||
+ (study.search && std::ranges::count(study.search->over, key.name, &SearchedKey::key) > 0) ||
         std::ranges::any_of(study.axes, [&](const Axis& axis) { return axis.sets(key.name); });
     if (!said && !study.parameters.is_default(key.name))
       changes.push_back(setting_text(study, key.name, study.parameters[key.name]));
@@ -208,6 +218,7 @@ std::string methods(const Study& study) {
         fmt::join(axes, "; "), axes.size() > 1 ? ", in all combinations" : "",
         counted(study.points(), "setting"));
   }
+  if (study.search) text += search_text(*study.search);
   return text + fmt::format("We made {}{} from the seed {}{}. Intervals are Student's.",
                             counted(study.settings.runs(), "independent run"),
                             axes.empty() ? "" : " of each setting",

@@ -18,6 +18,7 @@
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "results/search_tables.hpp"
 
 namespace spikevote::plot {
 namespace {
@@ -40,13 +41,13 @@ std::string base64(const std::string& bytes) {
          std::string((3 - bytes.size() % 3) % 3, '=');
 }
 
-std::string table_html(const PointTable& table) {
+std::string table_html(const std::vector<std::vector<std::string>>& rows) {
   std::string html = "<div class=wide><table>\n";
-  for (const auto& row : table.rows) {
+  for (const auto& row : rows) {
     html += "<tr>";
     for (const std::string& cell : row) {
       html +=
-          fmt::format("<{0}>{1}</{0}>", &row == &table.rows.front() ? "th" : "td", escaped(cell));
+          fmt::format("<{0}>{1}</{0}>", &row == &rows.front() ? "th" : "td", escaped(cell));
     }
     html += "</tr>\n";
   }
@@ -82,12 +83,19 @@ std::string difference_cell(const PairedTest& test) {
                      paired.mean + paired.margin());
 }
 
+std::string best_html(const Results& results) {
+  if (!results.verdict) return "<p>The search is not finished.</p>\n";
+  std::string html = "<h2>Best candidates</h2>\n" + table_html(best_rows(results));
+  for (const std::string& note : search_notes(results)) html += "<p>" + escaped(note) + "</p>\n";
+  return html;
+}
+
 std::string points_html(const Results& results, const std::filesystem::path& folder) {
   const PointTable table(results);
   std::string html = fmt::format(
       "<h2>{}</h2>\n<p>{}The last block, as mean ± SD over runs.</p>\n{}",
       table.ranked ? "Best points" : "Points",
-      table.selection.empty() ? "" : escaped(table.selection) + ". ", table_html(table));
+      table.selection.empty() ? "" : escaped(table.selection) + ". ", table_html(table.rows));
   const auto best = leaders(usual_contests(results),
                             std::min<std::size_t>(results.study().settings.count("plot.best"), 3));
   if (best.empty()) return html;
@@ -172,7 +180,7 @@ std::string report_html(const Results& results, const std::filesystem::path& fol
       "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
       "content=\"width=device-width\">\n"
       "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p class=finding>{2}</p>\n",
-      escaped(title_of(study)), style, escaped(finding(results)));
+      escaped(title_of(study)), style, escaped(finding(results.verdict ? *results.verdict->best : results)));
   auto warnings = cautions(results);
   std::ranges::copy(study.warnings, std::back_inserter(warnings));
   if (results.finished_networks() < study.networks()) {
@@ -190,7 +198,7 @@ std::string report_html(const Results& results, const std::filesystem::path& fol
         escaped(figure.caption), 120.0 / study.settings.count("plot.dpi"));
   }
   const Circuit circuit = study.point(0)->circuit();
-  html += points_html(results, folder);
+  html += study.search ? best_html(results) : points_html(results, folder);
   if (!circuit.populations.empty()) {
     html += "<h2>Circuit</h2>\n<figure>" + circuit_svg(circuit) +
             "<figcaption>The groups at the first point. Bold arrows are "

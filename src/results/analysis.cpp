@@ -51,7 +51,7 @@ std::optional<std::size_t> baseline_of(const Study& study, std::size_t point) {
 PairedTest paired_test(const Results& results, std::string_view measure, std::size_t point,
                        std::size_t baseline, int block) {
   const Study& study = results.study();
-  const bool ranks = measure == study.survey.score && knows_what_is_better(study);
+  const bool ranks = measure == study.survey.score && study.knows_what_is_better();
   return {results.values(measure, point, block), results.values(measure, baseline, block),
           ranks ? merit(study, 1) : 0};
 }
@@ -66,6 +66,9 @@ std::vector<std::string> cautions(const Results& results) {
         points.size() == 1 ? "" : fmt::format("{} points, the first being ", points.size()),
         results.study().describe(first)));
   };
+  // A search is meant to try values that don't work, so only its best draw these warnings.
+  if (results.study().searched && results.study().axes.back().conditions.size() > 1)
+    return results.verdict ? cautions(*results.verdict->best) : all;
   note(results.saturated(),
        fmt::format("saturate (a mean rate of {} Hz or more, or a spike at every second step)",
                    results.study().model.empty()

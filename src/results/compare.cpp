@@ -9,6 +9,7 @@
 #include "support/atomic_file.hpp"
 #include "support/csv.hpp"
 #include "support/text.hpp"
+#include "results/search_tables.hpp"
 
 namespace spikevote {
 namespace {
@@ -29,7 +30,7 @@ struct Design {
           "there are no two conditions to compare. Sweep some, and if they are numbers, name their "
           "axis with --by");
     if (study.survey.score.empty()) refuse("the model has no measure");
-    if (!knows_what_is_better(study)) {
+    if (!study.knows_what_is_better()) {
       refuse(
           fmt::format("which way is better? Set analysis.score = \"{0}\" if a higher {0} is, or "
                       "analysis.less_is_better = true if a lower one is",
@@ -53,9 +54,9 @@ struct Design {
 };
 
 std::vector<std::string> edges_at(const Study& study, const Design& design, std::size_t point) {
-  std::vector<std::string> edges;
+  std::vector<std::string> edges = edges_of_ranges(study, point);
   const auto positions = study.indices(point);
-  for (std::size_t a = 0; a < study.axes.size(); ++a) {
+  for (std::size_t a = 0; a < study.as_written().axes.size(); ++a) {
     const Axis& axis = study.axes[a];
     if (a == design.by || std::ranges::count(design.each, a) > 0 || !axis.numeric() ||
         axis.conditions.size() < 2 || axis.name == "seed")
@@ -64,7 +65,7 @@ std::vector<std::string> edges_at(const Study& study, const Design& design, std:
     const auto [least, greatest] =
         std::ranges::minmax_element(axis.conditions, {}, &Condition::label);
     if (chosen == least->label || chosen == greatest->label)
-      edges.push_back(axis.name + " = " + to_text(chosen));
+      edges.push_back(axis.name + " = " + to_text(chosen) + " is at the edge of its axis");
   }
   return edges;
 }
@@ -108,7 +109,7 @@ std::string finalist_text(const Comparison::Finalist& finalist) {
                         runs - fresh.count);
   text += fmt::format(" (it was chosen with {:.4g})\n", finalist.chosen_with);
   for (const std::string& edge : finalist.edges)
-    text += fmt::format("    {} is at the edge of its axis, so {} may do better beyond it.\n", edge,
+    text += fmt::format("    {}, so {} may do better beyond it.\n", edge,
                         finalist.condition);
   return text;
 }
@@ -136,11 +137,11 @@ void check_comparable(const Study& study, const CompareOptions& options) {
 Comparison compare(const Results& sweep, const std::filesystem::path& folder,
                    const CompareOptions& options, const Observer& observer) {
   const Study& study = sweep.study();
-  const Design design(study, options);
-  if (sweep.finished_networks() < study.networks())
+  const Design design(study.as_written(), options);
+  if (sweep.finished_networks() < study.networks() || (study.search && !sweep.verdict))
     throw InputError(study.name + ": the sweep is not finished, so its best points aren't known");
 
-  Comparison comparison{study.survey.score, study.settings.flag("analysis.less_is_better")};
+  Comparison comparison{score_name(study), study.settings.flag("analysis.less_is_better")};
   for (const std::size_t axis : design.each)
     comparison.each_columns += csv_text(study.axes[axis].name) + ",";
   const DraftFolder scratch(folder.empty() ? std::filesystem::temp_directory_path() : folder);
@@ -153,7 +154,7 @@ Comparison compare(const Results& sweep, const std::filesystem::path& folder,
       comparison.seed = fresh.seed();
       round.finalists.push_back(
           {to_text(study.axes[design.by].conditions[round.finalists.size()].label),
-           study.describe(best), sweep.statistics(comparison.score, best, sweep.blocks()).mean,
+           study.describe(best), Statistics(sweep.scores(best)).mean,
            fresh.scores(design.runs, options.hardware, scratch.path(), observer),
            edges_at(study, design, best)});
     }
@@ -190,9 +191,9 @@ std::string Comparison::csv() const {
 
 std::string Comparison::text() const {
   std::string lines = fmt::format(
-      "The final {} of each condition's best point, as mean ± SD, with {} runs begun on the fresh "
+      "The {}{} of each condition's best point, as mean ± SD, with {} runs begun on the fresh "
       "seed {}:\n",
-      score, rounds.front().finalists.front().scores.size(), seed);
+      score.ends_with("_area") ? "" : "final ", score, rounds.front().finalists.front().scores.size(), seed);
   const std::size_t tests = rounds.size() * rounds.front().pairs.size();
   for (const Round& round : rounds) {
     if (!round.name.empty()) lines += fmt::format("\nAt {}:\n", round.name);

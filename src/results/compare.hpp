@@ -21,7 +21,7 @@ struct Comparison {
     std::string point;
     double chosen_with;              ///< Its mean score in the sweep.
     std::vector<double> scores;      ///< On the fresh seed, by run.
-    std::vector<std::string> edges;  ///< Its values that are the least or greatest of a tuned axis.
+    std::vector<std::string> edges;  ///< Of each value that is at an end of what was tuned, that it is.
   };
   /// `first` less `second`: each against `plot.compare_to`, or else every pair.
   struct Pair {

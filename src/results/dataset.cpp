@@ -10,6 +10,7 @@
 #include "results/spikes.hpp"
 #include "study/write.hpp"
 #include "support/csv.hpp"
+#include "results/search_tables.hpp"
 
 namespace spikevote {
 namespace {
@@ -293,6 +294,10 @@ void write_dataset(const Results& results, DatasetSink& sink) {
       {"references", paper},
   };
   if (!study.model.empty()) schema.attributes.back() = {"model", study.files.at(study.model)};
+  if (results.verdict) {
+    schema.attributes.emplace_back("candidates", candidates_csv(results));
+    schema.attributes.emplace_back("best", best_csv(results));
+  }
   const bool has_steps = study.survey.find_dimension("step") != nullptr;
   schema.attributes.emplace_back("coordinates",
                                  has_steps ? "learning_trials time_ms" : "learning_trials");

@@ -8,6 +8,7 @@
 namespace spikevote {
 
 std::vector<Finding> check_expectations(const Results& results) {
+  if (results.verdict) return check_expectations(*results.verdict->best);
   const Study& study = results.study();
   std::vector<Finding> all;
   for (const Expectation& own : study.expectations) {

@@ -18,7 +18,9 @@ namespace fs = std::filesystem;
 std::vector<std::string> only_point(const Study& study, const fs::path& folder, std::size_t point) {
   std::vector<std::string> overrides;
   const auto positions = study.indices(point);
-  for (std::size_t a = 0; a < study.axes.size(); ++a) {
+  if (study.search) overrides.emplace_back("search=false");
+  for (const Assignment& change : study.candidate_changes(point)) overrides.push_back(change.key + "=" + to_text(change.value));
+  for (std::size_t a = 0; a < study.as_written().axes.size(); ++a) {
     const Axis& axis = study.axes[a];
     const Key* key = axis.named ? nullptr : study.keys().find(split_phase(axis.name).second);
     std::string label = to_text(axis.conditions[positions[a]].label);
@@ -31,17 +33,6 @@ std::vector<std::string> only_point(const Study& study, const fs::path& folder, 
     overrides.push_back(axis.name + "=" + (bare(label) == label ? label : toml_string(label)));
   }
   return overrides;
-}
-
-void add_seeds(const Study& study, std::set<std::int64_t>& used) {
-  used.insert(study.parameters.integer("seed"));
-  for (const Axis& axis : study.axes) {
-    for (const Condition& condition : axis.conditions) {
-      for (const Assignment& change : condition.assignments) {
-        if (change.key == "seed") used.insert(std::get<std::int64_t>(change.value));
-      }
-    }
-  }
 }
 
 [[noreturn]] void refuse_source(const fs::path& source, const std::string& why) {
@@ -64,8 +55,12 @@ Study study_to_repeat(const fs::path& source) {
 
 FreshPoint::FreshPoint(const Study& study, const fs::path& folder, std::size_t point)
     : chain_{{study, folder, point, only_point(study, folder, point)}} {
-  std::set<std::int64_t> used;
-  add_seeds(study, used);
+  std::set<std::int64_t> used = study.seeds();
+  // A search has spent two fresh seeds on its best.
+  if (study.search) {
+    const std::int64_t first = study.unused_seed_after(study.parameters.integer("seed"));
+    used.insert({first, study.unused_seed_after(first)});
+  }
   while (!chain_.front().study.settings.is_default("start.digest")) {
     Link& later = chain_.front();
     const fs::path source = later.study.settings.text("start.results");
@@ -87,7 +82,7 @@ FreshPoint::FreshPoint(const Study& study, const fs::path& folder, std::size_t p
       overrides.push_back(fmt::format("protocol.blocks={}", start.blocks()));
     overrides.insert(overrides.end(),
                      {"store.state_limit_mb=1e9", fmt::format("runs={}", study.settings.runs())});
-    add_seeds(earlier, used);
+    used.merge(earlier.seeds());
     chain_.insert(chain_.begin(), {std::move(earlier), source, match, std::move(overrides)});
   }
   for (seed_ = study.parameters.integer("seed"); used.contains(seed_);)
@@ -119,9 +114,7 @@ std::vector<double> FreshPoint::scores(int runs, const HardwareOptions& hardware
     const Results fresh = run(link.folder.empty() ? restated(link.study, overrides)
                                                   : Folder(link.folder).study(overrides),
                               {.hardware = hardware, .folder = source}, observer);
-    if (!is_last) continue;
-    const auto scores = fresh.values(link.study.survey.score, 0, fresh.blocks());
-    return {scores.begin(), scores.end()};
+    if (is_last) return fresh.scores(0);
   }
 }
 

@@ -17,12 +17,6 @@ bool sets_the_task(const Axis& axis) {
 
 }  // namespace
 
-bool knows_what_is_better(const Study& study) {
-  return !study.survey.score.empty() &&
-         (study.survey.score == "reward" || !study.settings.is_default("analysis.score") ||
-          study.settings.flag("analysis.less_is_better"));
-}
-
 double merit(const Study& study, double score) {
   return study.settings.flag("analysis.less_is_better") ? -score : score;
 }
@@ -48,17 +42,19 @@ std::optional<std::size_t> axis_of_conditions(const Study& study) {
 
 std::vector<Contest> contests(const Results& results, const AxisList& apart) {
   const Study& study = results.study();
-  using Rank = std::tuple<int, double, std::size_t>;
+  using Rank = std::pair<search::Rank, std::size_t>;
   std::map<std::vector<std::size_t>, std::vector<Rank>> ranks;
-  for (std::size_t point = 0; point < results.points(); ++point) {
+  const auto enter = [&](std::size_t point, search::Rank rank) {
     const std::vector<std::size_t> all = study.indices(point);
     std::vector<std::size_t> positions;
     for (const std::size_t axis : apart) positions.push_back(all[axis]);
-    const Statistics last = results.statistics(study.survey.score, point, results.blocks());
-    ranks[positions].emplace_back(-last.count, last.count == 0 ? 0 : -merit(study, last.mean),
-                                  point);
+    ranks[positions].emplace_back(rank, point);
+  };
+  if (results.verdict) {
+    for (const Winner& winner : results.verdict->winners) enter(winner.point, winner.rank);
+  } else {
+    for (std::size_t point = 0; point < results.points(); ++point) enter(point, results.rank(point));
   }
-
   std::vector<Contest> all;
   for (auto& [positions, ranked] : ranks) {
     Contest& contest = all.emplace_back(Contest{positions});
@@ -68,13 +64,13 @@ std::vector<Contest> contests(const Results& results, const AxisList& apart) {
                                   to_text(axis.conditions[positions[k]].label));
     }
     std::ranges::sort(ranked);
-    for (const Rank& rank : ranked) contest.points.push_back(std::get<2>(rank));
+    for (const Rank& rank : ranked) contest.points.push_back(rank.second);
   }
   return all;
 }
 
 std::vector<Contest> usual_contests(const Results& results) {
-  if (!knows_what_is_better(results.study())) return {};
+  if (!results.study().knows_what_is_better()) return {};
   std::vector<Contest> all = contests(results, task_axes(results.study()));
   std::erase_if(all, [&](const Contest& contest) {
     return contest.points.size() < 2 ||

@@ -8,9 +8,6 @@ namespace spikevote {
 
 using AxisList = std::vector<std::size_t>;
 
-/// Whether the study says, or it goes without saying, which way its score is better.
-bool knows_what_is_better(const Study& study);
-
 /// The score, with the sign that makes more of it better.
 double merit(const Study& study, double score);
 

@@ -8,6 +8,8 @@
 #include "store/identity.hpp"
 #include "store/pages.hpp"
 #include "support/error.hpp"
+#include "results/analysis.hpp"
+#include "results/ranking.hpp"
 
 namespace spikevote {
 
@@ -37,6 +39,11 @@ void Results::load(std::size_t point) {
   const auto plan = study_.point(point);
   std::vector<std::vector<double>> rates_hz(plan->watches.size() * tests_);
   for (int run = 0; run < runs_; ++run) {
+    if (study_.is_refused(point)) {
+      positions_[point * runs_ + run] = study_.end();
+      failures_[point * runs_ + run] = {0, study_.candidates[point].refusal};
+      continue;
+    }
     auto stored = history(point, run);
     if (!stored || !has_tracks(*store_, id_of(point, run), *plan, *stored)) continue;
     fit_dimensions(*plan, point, run, *stored);
@@ -131,6 +138,20 @@ void Results::take_measures(const Point& plan, std::size_t point, int run, const
         values_[offset(measure, point, block) + run] = *value++;
     }
   }
+}
+
+std::vector<double> Results::scores(std::size_t point) const {
+  std::vector<double> all;
+  for (int run = 0; run < runs_; ++run) {
+    const RunSummary summary(*this, point, run);
+    all.push_back(study_.survey.scores_by_area ? summary.area : summary.final_score);
+  }
+  return all;
+}
+
+search::Rank Results::rank(std::size_t point) const {
+  const Statistics own(scores(point));
+  return {runs_ - own.count, own.count == 0 ? 0 : -merit(study_, own.mean)};
 }
 
 int Results::failed_runs(std::size_t point, int block) const {

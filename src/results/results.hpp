@@ -5,8 +5,25 @@
 #include "results/statistics.hpp"
 #include "store/store.hpp"
 #include "study/study.hpp"
+#include "search/proposer.hpp"
 
 namespace spikevote {
+
+class Results;
+
+/// A point's best candidate.
+struct Winner {
+  std::size_t point;   ///< Among all the candidates.
+  search::Rank rank;   ///< On the fresh seed that chose it.
+  double chosen_with;  ///< Its mean score there.
+};
+
+/// What a finished search has found.
+struct Verdict {
+  std::vector<Winner> winners;         ///< For each point of the sweep.
+  std::shared_ptr<const Results> best;  ///< Those alone, on a second fresh seed.
+  std::array<std::int64_t, 2> seeds;
+};
 
 /// What a store holds of a study, whole or in part. A value that is missing is NaN.
 class Results {
@@ -25,6 +42,10 @@ class Results {
                                       int block) const {
     return Statistics(values(measure, point, block));
   }
+  /// What ranks the point, in each run: its final score, or the area under its curve.
+  [[nodiscard]] std::vector<double> scores(std::size_t point) const;
+  [[nodiscard]] search::Rank rank(std::size_t point) const;
+
   /// The learning trials of this study before the block's test.
   [[nodiscard]] std::int64_t learning_trials(std::size_t point, int block) const {
     return learning_trials_[point * tests_ + block];
@@ -85,6 +106,8 @@ class Results {
   [[nodiscard]] std::optional<Series> series(const Track& track, std::size_t point, int run,
                                              const Point& plan, const History& history,
                                              std::size_t chosen = 0) const;
+
+  std::optional<Verdict> verdict;
 
  private:
   [[nodiscard]] std::size_t offset(std::size_t measure, std::size_t point, int block) const;

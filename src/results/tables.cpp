@@ -90,7 +90,7 @@ void write_tables(const Results& results, const std::filesystem::path& folder) {
 }
 
 void write_comparisons(const Results& results, const std::filesystem::path& folder) {
-  if (!results.study().baseline()) return;
+  if (!results.study().baseline() || results.study().search) return;
   // The points of one block and measure are a family of tests.
   std::vector<std::vector<double>> p_values(
       (results.blocks() + 1) * results.study().survey.measures.size(),

@@ -12,6 +12,7 @@ struct Progress {
   double trials = 0;    ///< Those that are not already stored.
   double fraction = 0;  ///< Of the work, which allows for networks' sizes.
   double seconds = 0;
+  std::string best;  ///< A search's best so far.
 };
 
 /// Hears how a run is going. It is only ever called on the thread that started the run.

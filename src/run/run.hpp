@@ -11,6 +11,10 @@ namespace spikevote {
 /// Computes what the folder lacks, and writes results.nc and the tables.
 Results run(Study study, const RunOptions& options = {}, const Observer& observer = {});
 
+/// A search with all its candidates, or any other study as it is. Throws InputError for a search
+/// that can't be shared out.
+Study in_shards(Study study, const HardwareOptions& hardware);
+
 /// Computes what the folder lacks of one shard. merge() then writes the results.
 void run_shard(Study study, Shard shard, const RunOptions& options, const Observer& observer = {});
 

@@ -25,6 +25,7 @@ std::map<std::string, std::string> statements(const Study& study) {
   for (const Key& key : study.settings.table().keys()) {
     if (decides_results(key)) all[key.name] = to_text(study.settings[key.name]);
   }
+  all["search"] = study.search ? identity_of(*study.search) : "";
   all["model"] = study.model.empty() ? "built-in" : "a file";
   for (const auto& [name, contents] : study.files)
     all["file " + name] = "hash " + digest(contents).substr(0, 8);
@@ -45,6 +46,7 @@ std::map<std::string, std::string> statements(const Study& study) {
 }  // namespace
 
 std::string point_identity(const Study& study, std::size_t point) {
+  if (!study.candidates.empty() && !study.candidates[point].identity.empty()) return study.candidates[point].identity;
   std::vector<std::string> lines;
   const auto add = [&](std::size_t phase, std::string_view key, const Value& value) {
     lines.push_back(fmt::format("{} {}={}", phase, key, to_text(value)));
@@ -53,6 +55,8 @@ std::string point_identity(const Study& study, std::size_t point) {
     const bool counts = key.name == "numerics.version" || !study.settings.is_default(key.name);
     if (decides_results(key) && counts) add(0, key.name, study.settings[key.name]);
   }
+  // A candidate is the same network as it would be in a sweep.
+  if (study.search && study.candidates.empty()) add(0, "search", identity_of(*study.search));
   // Points take their starting weights by name.
   if (!study.settings.is_default("start.digest")) add(0, "point", study.describe(point));
 
@@ -76,7 +80,7 @@ std::vector<std::string> point_identities(const Study& study) {
 }
 
 Scope Scope::of(const Study& study) {
-  return {study.settings.runs(), study.settings.blocks(), point_identities(study)};
+  return {study.settings.runs(), study.settings.blocks(), point_identities(study.as_written())};
 }
 
 bool Scope::contains(const Scope& other) const {
@@ -102,7 +106,7 @@ std::vector<std::string> differences(const Study& stored, const Study& wanted) {
 
   if (Scope::of(wanted).contains({.points = point_identities(stored)})) return found;
   auto before = statements(stored);
-  auto now = statements(wanted);
+  auto now = statements(wanted.as_written());
   for (const auto& [key, value] : now) before.try_emplace(key);
   for (const auto& [key, value] : before) {
     if (now[key] != value) note(key, value, now[key]);

@@ -14,6 +14,7 @@
 #include "study/write.hpp"
 #include "support/files.hpp"
 #include "support/limits.hpp"
+#include "study/read_search.hpp"
 
 namespace spikevote {
 namespace {
@@ -234,7 +235,7 @@ class Reader {
 
   void assign(const Leaf& leaf) {
     if (leaf.node->is_table() && is_table_of_keys(leaf.key, keys())) return;  // It is empty.
-    if (add_entry(leaf)) return;
+    if (add_entry(leaf) || add_to_search(study_, leaf)) return;
     const auto [phase, name] = split_phase(leaf.key);
     if (phase != 0 && name == "blocks") {
       check_phase_exists(study_, phase);
@@ -265,9 +266,13 @@ class Reader {
     return true;
   }
 
-  /// Setting a swept key drops its axis.
+  /// Setting a swept key drops its axis, and `--set` takes a searched one out of the search.
   void assign(const Assignment& change) {
     drop_axes([&](const Axis& axis) { return axis.sets(change.key); });
+    if (study_.search && change.origin == command_line &&
+        std::erase_if(study_.search->over, [&](const auto& own) { return own.key == change.key; }) > 0 &&
+        study_.search->over.empty())
+      study_.search.reset();
     study_.origins[change.key] = change.origin;
     if (split_phase(change.key).first != 0) {
       std::erase_if(study_.phase_changes,
@@ -358,6 +363,8 @@ class Reader {
   void scale_down() {
     constexpr std::size_t most_values = 5;
     study_.settings.set("runs", std::min(study_.settings.runs(), 3));
+    if (auto& search = study_.search)
+      search->budget = std::min(search->budget, std::max<std::int64_t>(8, search->budget / 100));
     for (Axis& axis : study_.axes) {
       const std::size_t count = axis.conditions.size();
       if (!axis.numeric() || count <= most_values) continue;

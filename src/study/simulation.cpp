@@ -41,6 +41,7 @@ Study as_simulation(Study study, const SimulationOptions& options) {
       most_shown = std::max(most_shown, what.members[0].size);
   }
 
+  study.search.reset();
   study.phase_blocks.clear();
   study.phase_changes.clear();
   for (const Key& key : study.settings.table().keys()) {
@@ -63,7 +64,7 @@ Study as_simulation(Study study, const SimulationOptions& options) {
 }
 
 std::string simulation_hint(const Study& study, const std::string& file) {
-  if (study.point(0)->learns || study.survey.learning_trials < 2 ||
+  if (study.search || study.point(0)->learns || study.survey.learning_trials < 2 ||
       !study.survey.spike_lists.empty())
     return "";
   return fmt::format(

@@ -94,6 +94,8 @@ std::string Study::describe(std::size_t point) const {
   for (std::size_t a = 0; a < axes.size(); ++a) {
     parts.push_back(axes[a].name + " = " + to_text(axes[a].conditions[positions[a]].label));
   }
+  for (const Assignment& change : candidate_changes(point))
+    parts.push_back(change.key + " = " + to_text(change.value));
   return axes.empty() ? "the only point" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
@@ -101,21 +103,32 @@ std::string Study::in_network(std::size_t point, std::size_t run, std::string_vi
   return fmt::format("in run {} at {}:\n{}", run, describe(point), message);
 }
 
+std::vector<Assignment> Study::candidate_changes(std::size_t point) const {
+  std::vector<Assignment> changes;
+  if (!search || candidates.empty() || is_refused(point)) return changes;
+  const Candidate& own = candidates[point];
+  for (std::size_t k = 0; k < own.values.size(); ++k) changes.push_back({search->over[k].key, own.values[k]});
+  if (own.seed) changes.push_back({"seed", *own.seed});
+  return changes;
+}
+
 std::vector<Phase> Study::phases(std::size_t point) const {
   std::vector<Phase> all{{parameters, settings.blocks()}};
   std::vector<const Assignment*> later;
   for (const Assignment& change : phase_changes) later.push_back(&change);
   const auto positions = indices(point);
-  for (std::size_t a = 0; a < axes.size(); ++a) {
-    for (const Assignment& change : axes[a].conditions[positions[a]].assignments) {
+  const auto take = [&](const std::vector<Assignment>& changes) {
+    for (const Assignment& change : changes) {
       if (split_phase(change.key).first == 0) {
         all.front().parameters.set(change.key, change.value);
       } else {
         later.push_back(&change);
       }
     }
-  }
-
+  };
+  for (std::size_t a = 0; a < axes.size(); ++a) take(axes[a].conditions[positions[a]].assignments);
+  const std::vector<Assignment> tried = candidate_changes(point);
+  take(tried);
   if (!phase_blocks.empty()) all.resize(phase_blocks.size(), Phase(all.front()));
   for (std::size_t k = 0; k < phase_blocks.size(); ++k) all[k].blocks = phase_blocks[k];
   for (const Assignment* change : later) {
@@ -123,6 +136,26 @@ std::vector<Phase> Study::phases(std::size_t point) const {
     all[phase - 1].parameters.set(key, change->value);
   }
   return all;
+}
+
+std::set<std::int64_t> Study::seeds() const {
+  std::set used{parameters.integer("seed")};
+  for (const Axis& axis : axes) {
+    for (const Condition& condition : axis.conditions) {
+      for (const Assignment& change : condition.assignments) {
+        if (change.key == "seed") used.insert(std::get<std::int64_t>(change.value));
+      }
+    }
+  }
+  return used;
+}
+
+std::int64_t Study::unused_seed_after(std::int64_t seed) const {
+  const std::set<std::int64_t> used = seeds();
+  do {
+    seed = seed == INT64_MAX ? 0 : seed + 1;
+  } while (used.contains(seed));
+  return seed;
 }
 
 const Axis* Study::find_axis(std::string_view axis_name) const {

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "study/settings.hpp"
+#include "study/search.hpp"
+#include <set>
 
 namespace spikevote {
 
@@ -60,6 +62,11 @@ struct Study {
   [[nodiscard]] bool has_earlier_numerics() const {
     return !settings.is_default("numerics.version");
   }
+  /// Whether it says, or it goes without saying, which way its score is better.
+  [[nodiscard]] bool knows_what_is_better() const {
+    return !survey.score.empty() && (survey.score == "reward" || !settings.is_default("analysis.score") || settings.flag("analysis.less_is_better"));
+  }
+
   /// Only a reward has one by default.
   [[nodiscard]] bool has_criterion() const {
     return survey.score == "reward" || origins.contains("analysis.criterion");
@@ -76,8 +83,21 @@ struct Study {
                                        std::string_view message) const;
   [[nodiscard]] std::vector<Phase> phases(std::size_t point) const;
   [[nodiscard]] std::shared_ptr<const Point> point(std::size_t index) const {
+    if (!candidates.empty() && candidates[index].point) return candidates[index].point;
     return family->point(phases(index), settings, files);
   }
+
+  [[nodiscard]] const Study& as_written() const { return searched ? *searched : *this; }
+
+  /// The keys that a candidate sets. There are none if it can't run.
+  [[nodiscard]] std::vector<Assignment> candidate_changes(std::size_t point) const;
+  [[nodiscard]] bool is_refused(std::size_t point) const {
+    return !candidates.empty() && !candidates[point].refusal.empty();
+  }
+  /// The lowest seed above this one that no point uses.
+  [[nodiscard]] std::int64_t unused_seed_after(std::int64_t seed) const;
+  [[nodiscard]] std::set<std::int64_t> seeds() const;
+
   [[nodiscard]] const Axis* find_axis(std::string_view axis_name) const;
 
   /// The axis and the position on it that `plot.compare_to` names, if it is set.
@@ -97,6 +117,10 @@ struct Study {
   std::vector<Assignment> phase_changes;
   std::vector<Axis> axes;
   std::vector<Expectation> expectations;
+  std::optional<Search> search;
+  /// A search runs as a study with one more axis, `candidate`, which has one of these for each point.
+  std::vector<Candidate> candidates;
+  std::shared_ptr<const Study> searched;  ///< The study as it was written, if this one has those.
   std::map<std::string, std::string> origins;  ///< Of the keys that were set.
 
   Files files;

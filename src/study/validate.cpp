@@ -145,6 +145,9 @@ void choose_score(Study& study) {
   survey.score = study.settings.text("analysis.score");
   std::vector<std::string> names;
   for (const Measure& measure : survey.measures) names.push_back(measure.name);
+  constexpr std::string_view area = "_area";
+  survey.scores_by_area = std::ranges::count(names, survey.score) == 0 && survey.score.ends_with(area);
+  if (survey.scores_by_area) survey.score.resize(survey.score.size() - area.size());
   study.settings.require(std::ranges::count(names, survey.score) > 0, {"analysis.score"},
                          "the score must be one of the measures " + to_text(names));
   std::erase(survey.featured, survey.score);
@@ -163,6 +166,9 @@ class PointChecker {
       for_each_assignment(axis, [&](const Assignment& change) {
         note_setting(change.key, change.origin, axis.conditions.size() > 1);
       });
+    }
+    if (study.search) {
+      for (const SearchedKey& own : study.search->over) note_setting(own.key, own.origin, true);
     }
     for (const auto& [key, origin] : study.origins) note_setting(key, origin, false);
   }
@@ -253,6 +259,7 @@ void validate(Study& study) {
     check_phases(study);
     check_sizes(study);
     check_axes(study);
+    check_search(study);
     PointChecker checker(study);
     for (point = 0; *point < study.points(); ++*point) checker.add(*point);
     point.reset();

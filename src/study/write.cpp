@@ -113,7 +113,7 @@ std::string phases_and_sweep(const Study& study, const PathOf& path_of) {
   for (const Axis& axis : study.axes) {
     text += fmt::format("{} = {}\n", toml_string(axis.name), axis_values(study, axis, path_of));
   }
-  return text;
+  return study.search ? text + to_toml(*study.search) : text;
 }
 
 std::string used_files(const Study& study, const PathOf& path_of) {
@@ -148,6 +148,7 @@ std::string toml_string(std::string_view text) {
 }
 
 std::string to_toml(const Study& study, const InputPaths& inputs) {
+  if (study.searched) return to_toml(*study.searched, inputs);
   const PathOf path_of = [&](const std::string& name) {
     const auto [file, dataset] = split_dataset(name);
     return (inputs.contains(file) ? inputs.at(file) : usual_input_path(file)) + dataset;
@@ -157,6 +158,7 @@ std::string to_toml(const Study& study, const InputPaths& inputs) {
 }
 
 std::string changes_as_toml(const Study& study) {
+  if (study.searched) return changes_as_toml(*study.searched);
   return tables(study, std::identity(), Listing::changes) +
          phases_and_sweep(study, std::identity());
 }

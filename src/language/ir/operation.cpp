@@ -7,38 +7,17 @@
 #include <stdexcept>
 
 #include "numerics/elementary.hpp"
+#include "numerics/doubles.hpp"
 
 namespace spikevote::language {
 namespace {
 
-// The C library's exp and log differ between machines in their last bit, so these are our own.
-
-double double_exp(double x) {
-  if (!(std::abs(x) < 700)) return numerics::exp(static_cast<float>(std::clamp(x, -700.0, 700.0)));
-  const double twos = std::nearbyint(x / std::numbers::ln2);
-  const double rest = x - twos * std::numbers::ln2;
-  double sum = 1;
-  for (int k = 14; k > 0; --k) sum = 1 + sum * rest / k;
-  return std::ldexp(sum, static_cast<int>(twos));
-}
-
-/// For a positive, finite x. log(m) is 2 atanh((m - 1) / (m + 1)).
-double double_log(double x) {
-  int twos = 0;
-  std::frexp(x / std::numbers::sqrt2, &twos);
-  const double digits = std::ldexp(x, -twos);
-  const double s = (digits - 1) / (digits + 1);
-  double sum = 0;
-  for (int odd = 23; odd > 0; odd -= 2) sum = sum * (s * s) + 1.0 / odd;
-  return 2 * s * sum + twos * std::numbers::ln2;
-}
-
 double in_double(Op op, double a, double b, double c) {
   const bool is_positive = a > 0 && std::isfinite(a);
-  if (op == Op::exp) return double_exp(a);
+  if (op == Op::exp) return numerics::double_exp(a);
   if (op == Op::sqrt) return std::sqrt(a);
-  if (op == Op::log && is_positive) return double_log(a);
-  if (op == Op::power && is_positive && std::isfinite(b)) return double_exp(b * double_log(a));
+  if (op == Op::log && is_positive) return numerics::double_log(a);
+  if (op == Op::power && is_positive && std::isfinite(b)) return numerics::double_exp(b * numerics::double_log(a));
   const auto single = [](double x) { return numerics::exact::rounded({x, 0}); };
   return apply(op, single(a), single(b), single(c));
 }
