@@ -76,7 +76,7 @@ struct Survey {
   // The model's family fills these in.
   std::vector<Measure> measures;
   std::string score;                  ///< The measure by which points are ranked, if there is any.
-  bool scores_by_area = false;  ///< Under its learning curve, and not by its final value.
+  bool scores_by_area = false;        ///< Under its learning curve, and not by its final value.
   std::vector<std::string> featured;  ///< The measures that are drawn, unless the study says.
   std::vector<Record> records;
   std::vector<StoredTrack> tracks;
@@ -86,7 +86,9 @@ struct Survey {
   std::vector<Dimension> dimensions;     ///< The records', at their largest over the points.
   bool records_state = false;            ///< Whether the records need the networks' final states.
   std::vector<std::string> warnings;
-  std::vector<std::string> warnings_unless_driven;
+  /// A program that drives networks can set any variable, and a study of a model can record any.
+  std::vector<std::string> unset_variables;
+  std::vector<std::string> unread_variables;
 
   /// One point of each size, by Point::sizes and Point::shape.
   std::map<std::string, std::shared_ptr<const Point>> shapes;

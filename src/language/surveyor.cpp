@@ -61,9 +61,10 @@ class ModelSurveyor final : public Surveyor {
     }
     for (const auto& [group, text] : twins_) survey.warnings.push_back(text);
     for (const auto& [place, remark] : remarks_) {
+      const std::array lists{&survey.warnings, &survey.unread_variables, &survey.unset_variables,
+                             &survey.unset_variables};
       if (!remark.warning.empty())
-        (remark.holds_if_driven ? survey.warnings : survey.warnings_unless_driven)
-            .push_back(remark.warning);
+        lists.at(static_cast<int>(remark.mistake))->push_back(remark.warning);
     }
   }
 
@@ -126,7 +127,7 @@ class ModelSurveyor final : public Surveyor {
 
   const ModelFamily& family_;
   std::vector<Measure> measures_;
-  std::map<std::pair<Offset, int>, Remark> remarks_;
+  std::map<std::pair<Offset, Remark::Mistake>, Remark> remarks_;
   std::map<const Program*, std::set<std::string>> delay_keys_;
   std::map<std::string, std::map<const Group*, float>> seen_;
   std::map<const Group*, std::string> twins_;

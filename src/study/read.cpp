@@ -9,12 +9,12 @@
 #include "study/layers.hpp"
 #include "study/model.hpp"
 #include "study/read_expectations.hpp"
+#include "study/read_search.hpp"
 #include "study/sweep.hpp"
 #include "study/validate.hpp"
 #include "study/write.hpp"
 #include "support/files.hpp"
 #include "support/limits.hpp"
-#include "study/read_search.hpp"
 
 namespace spikevote {
 namespace {
@@ -45,6 +45,7 @@ class Reader {
     study_.name = std::move(name);
     study_.is_stored = options_.is_stored;
     study_.is_driven = options_.is_driven;
+    study_.is_bare_model = layers.size() == 1 && layers.front().table.size() == 1;
     for (const Layer& layer : layers) add_layer(layer.table, layer.folder);
     for (const std::string& text : overrides_) add_override(text);
     read_default_files();
@@ -270,7 +271,8 @@ class Reader {
   void assign(const Assignment& change) {
     drop_axes([&](const Axis& axis) { return axis.sets(change.key); });
     if (study_.search && change.origin == command_line &&
-        std::erase_if(study_.search->over, [&](const auto& own) { return own.key == change.key; }) > 0 &&
+        std::erase_if(study_.search->over, [&](const auto& own) { return own.key == change.key; }) >
+            0 &&
         study_.search->over.empty())
       study_.search.reset();
     study_.origins[change.key] = change.origin;

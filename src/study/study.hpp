@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "study/settings.hpp"
-#include "study/search.hpp"
 #include <set>
+#include "study/search.hpp"
+#include "study/settings.hpp"
 
 namespace spikevote {
 
@@ -64,7 +64,9 @@ struct Study {
   }
   /// Whether it says, or it goes without saying, which way its score is better.
   [[nodiscard]] bool knows_what_is_better() const {
-    return !survey.score.empty() && (survey.score == "reward" || !settings.is_default("analysis.score") || settings.flag("analysis.less_is_better"));
+    return !survey.score.empty() &&
+           (survey.score == "reward" || !settings.is_default("analysis.score") ||
+            settings.flag("analysis.less_is_better"));
   }
 
   /// Only a reward has one by default.
@@ -118,7 +120,8 @@ struct Study {
   std::vector<Axis> axes;
   std::vector<Expectation> expectations;
   std::optional<Search> search;
-  /// A search runs as a study with one more axis, `candidate`, which has one of these for each point.
+  /// A search runs as a study with one more axis, `candidate`, which has one of these for each
+  /// point.
   std::vector<Candidate> candidates;
   std::shared_ptr<const Study> searched;  ///< The study as it was written, if this one has those.
   std::map<std::string, std::string> origins;  ///< Of the keys that were set.
@@ -130,8 +133,9 @@ struct Study {
   /// It describes stored results. Then it keeps its numerics version, and is read even if this
   /// version would refuse to run it.
   bool is_stored = false;
-  std::string objection;   ///< That refusal.
-  bool is_driven = false;  ///< By a program, which can read a constant that nothing else does.
+  std::string objection;       ///< That refusal.
+  bool is_driven = false;      ///< By a program, which can read a constant that nothing else does.
+  bool is_bare_model = false;  ///< It names a model and says nothing else.
 };
 
 /// The text without the spaces or the quotes around it.

@@ -146,7 +146,8 @@ void choose_score(Study& study) {
   std::vector<std::string> names;
   for (const Measure& measure : survey.measures) names.push_back(measure.name);
   constexpr std::string_view area = "_area";
-  survey.scores_by_area = std::ranges::count(names, survey.score) == 0 && survey.score.ends_with(area);
+  survey.scores_by_area =
+      std::ranges::count(names, survey.score) == 0 && survey.score.ends_with(area);
   if (survey.scores_by_area) survey.score.resize(survey.score.size() - area.size());
   study.settings.require(std::ranges::count(names, survey.score) > 0, {"analysis.score"},
                          "the score must be one of the measures " + to_text(names));
@@ -207,7 +208,9 @@ class PointChecker {
     tracks_.finish(survey_);
     std::ranges::copy(survey_.warnings, std::back_inserter(study_.warnings));
     if (!study_.is_driven)
-      std::ranges::copy(survey_.warnings_unless_driven, std::back_inserter(study_.warnings));
+      std::ranges::copy(survey_.unset_variables, std::back_inserter(study_.warnings));
+    if (!study_.is_driven && !study_.is_bare_model)
+      std::ranges::copy(survey_.unread_variables, std::back_inserter(study_.warnings));
     for (const auto& [key, idle] : idle_) {
       const char* unread = study_.model.empty() ? "no point uses its rule or task"
                                                 : "nothing that the model does depends on it";

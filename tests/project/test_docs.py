@@ -60,6 +60,16 @@ def test_a_measure_is_what_its_comment_says(model):
         assert float(table()[0][f"{name}_mean"]) == pytest.approx(float(value), rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [model for page in PAGES for model in blocks(page, "model") if "broken" not in model],
+    ids=lambda model: model.split()[1],
+)
+def test_a_model_draws_no_warning(model):
+    Path("x.model").write_text(model)
+    assert spikevote("check", "x.model").stderr == ""
+
+
 def test_the_walk_through_adds_a_rule():
     page = ROOT / "docs/extending.md"
     example = (ROOT / "examples/new_rule/covariance.hpp").read_text()
@@ -89,7 +99,10 @@ def test_the_key_reference_is_what_params_prints():
 
 
 @pytest.mark.parametrize(
-    "study", sorted(ROOT.glob("experiments/**/*.toml")), ids=lambda path: path.stem
+    "study",
+    # A script must first make the files of the words.
+    sorted(path for path in ROOT.glob("experiments/**/*.toml") if path.stem != "words"),
+    ids=lambda path: path.stem,
 )
 def test_every_experiment_is_valid(study):
     assert spikevote("run", study, "--dry-run").stderr == ""

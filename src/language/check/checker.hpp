@@ -74,6 +74,8 @@ class Checker {
   void add_parameter(int group, const syntax::Declaration& declaration);
   void declare(int group, const syntax::Declaration& declaration);
   void declare_variable(int group, const syntax::Declaration& declaration);
+  void declare_those_above(int group, const syntax::Declaration& declaration);
+  Symbol& symbol_of(int group, const syntax::Declaration& declaration);
   void check_functions();
   void check_function(const syntax::Function& function, std::vector<std::string_view>& callers);
   void check_new_name(Name name) const;

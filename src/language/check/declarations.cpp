@@ -112,9 +112,7 @@ void Checker::name_members(int group, const syntax::Group& text) {
 
   for (const syntax::Declaration* declaration : all) {
     if (declaration->kind >= Declared::where) continue;
-    (declaration->side == syntax::Side::neither
-         ? symbols_[group][declaration->name.text]
-         : side_symbols_[{group, declaration->side, declaration->name.text}]) = {declaration->kind};
+    symbol_of(group, *declaration) = {declaration->kind};
     if (declaration->kind <= Declared::table) add_parameter(group, *declaration);
   }
   if (const auto members = std::ranges::find(all, Declared::members, &syntax::Declaration::kind);
@@ -163,11 +161,41 @@ void Checker::declare(int group, const syntax::Declaration& declaration) {
       fail(name_at, fmt::format("the integrators are {}", fmt::join(integrator_names, ", ")));
     program_.groups[group].integrator = static_cast<Integrator>(found - integrator_names.begin());
   } else if (declaration.kind > Declared::table && declaration.kind < Declared::where) {
+    declare_those_above(group, declaration);
     declare_variable(group, declaration);
   }
 }
 
+Checker::Symbol& Checker::symbol_of(int group, const syntax::Declaration& declaration) {
+  return declaration.side == syntax::Side::neither
+             ? symbols_[group][declaration.name.text]
+             : side_symbols_[{group, declaration.side, declaration.name.text}];
+}
+
+/// A declaration that replaces a copied one has that one's place. If it reads a variable that
+/// stands above it in the text but has no value yet, all such variables come first.
+void Checker::declare_those_above(int group, const syntax::Declaration& declaration) {
+  bool reads_ahead = false;
+  for (std::vector pending{&declaration.value}; !pending.empty();) {
+    const Expression& part = *pending.back();
+    pending.pop_back();
+    for (const Expression& operand : part.operands) pending.push_back(&operand);
+    const auto found = symbols_[group].find(part.name.text);
+    reads_ahead |= part.kind == Expression::Kind::name && part.group.text.empty() &&
+                   found != symbols_[group].end() && found->second.index == none;
+  }
+  if (!reads_ahead) return;
+  const Offset at = declaration.name.at;
+  for (const syntax::Declaration* other : declarations_[group]) {
+    const bool is_variable = other->kind > Declared::table && other->kind < Declared::where;
+    if (is_variable && context_of(other->name.at) == context_of(at) && other->name.at < at)
+      declare_variable(group, *other);
+  }
+}
+
 void Checker::declare_variable(int group, const syntax::Declaration& declaration) {
+  Symbol& own = symbol_of(group, declaration);
+  if (own.index != none) return;
   const auto rank = static_cast<int>(declaration.kind) - static_cast<int>(Declared::constant);
   section_ = static_cast<Section>(rank);
   out_ = program_.sections().at(rank);
@@ -198,8 +226,6 @@ void Checker::declare_variable(int group, const syntax::Declaration& declaration
                                               .meaning = std::string(declaration.comment),
                                               .is_precise = declaration.is_precise,
                                               .owner = has_side ? group : none});
-  Symbol& own = has_side ? side_symbols_[{group, declaration.side, declaration.name.text}]
-                         : symbols_[group][declaration.name.text];
   own.index = variable;
   own.item = usage_.declare(
       {static_cast<Usage::Kind>(rank + 1), declaration.name, program_.name_of(variable), group,

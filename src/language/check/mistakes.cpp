@@ -59,6 +59,7 @@ std::string Usage::warning_for_let(const Item& let, bool is_read) const {
 
 /// The copies of one declaration are judged together, so it is enough that one of them is used.
 std::vector<Remark> Usage::remarks(const Source& source) const {
+  using Mistake = Remark::Mistake;
   std::map<Offset, std::vector<const Item*>> copies;
   for (const Item& item : items_) {
     if (!source.file_at(item.name.at).is_library)
@@ -72,11 +73,11 @@ std::vector<Remark> Usage::remarks(const Source& source) const {
     const std::string_view name = first.name.text;
     std::vector<std::string> names;
     for (const Item* item : items) names.push_back(item->full_name);
-    const auto remark = [&, own = position](int mistake, Offset at, const std::string& warning) {
+    const auto remark = [&, own = position](Mistake mistake, Offset at,
+                                            const std::string& warning) {
       const bool warns = !warning.empty() && warnings_left-- > 0;
       all.push_back({own, mistake, warns ? source.cite(at, warning) : "",
-                     mistake == 0 ? names : std::vector<std::string>(),
-                     first.kind == Kind::parameter || first.kind == Kind::let});
+                     mistake <= Mistake::unread_variable ? names : std::vector<std::string>()});
     };
     std::string unread;
     if (first.kind == Kind::let) {
@@ -87,12 +88,13 @@ std::vector<Remark> Usage::remarks(const Source& source) const {
       unread = fmt::format(
           R"("{}" is neither read nor recorded. Measure it, record it, or delete it)", name);
     }
-    remark(0, first.name.at, unread);
+    const bool is_variable = first.kind != Kind::parameter && first.kind != Kind::let;
+    remark(is_variable ? Mistake::unread_variable : Mistake::unread_name, first.name.at, unread);
     if (first.kind != Kind::trial_state) continue;
     const bool is_stuck =
         first.starts_from_a_literal && is_read && std::ranges::none_of(items, &Item::is_set);
     remark(
-        1, first.name.at,
+        Mistake::unset_variable, first.name.at,
         is_stuck
             ? fmt::format(
                   R"("{}" is read but never set, so it keeps this value. Set it, or declare it as a parameter)",
@@ -100,7 +102,7 @@ std::vector<Remark> Usage::remarks(const Source& source) const {
             : "");
     const auto forgotten = forgotten_at(first);
     remark(
-        2, forgotten.value_or(0),
+        Mistake::lost_learning, forgotten.value_or(0),
         forgotten
             ? fmt::format(
                   R"("{}" is a trial state, so the next trial resets what is learned here. Declare it as a state)",

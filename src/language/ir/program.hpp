@@ -55,11 +55,12 @@ struct Formula {
 
 /// Whether one of the usual mistakes was made at a place.
 struct Remark {
+  enum class Mistake : std::uint8_t { unread_name, unread_variable, unset_variable, lost_learning };
+
   Offset position;
-  int mistake;                     ///< Which of them.
+  Mistake mistake;
   std::string warning;             ///< Empty if it wasn't.
   std::vector<std::string> names;  ///< It is no mistake if the study records one of these.
-  bool holds_if_driven = false;    ///< A program that drives networks can read and set variables.
 };
 
 /// The states of a group of synapses that change under `if learning:`.
