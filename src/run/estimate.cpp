@@ -7,6 +7,7 @@
 
 #include "run/simulate.hpp"
 #include "run/trial_timer.hpp"
+#include "support/allowance.hpp"
 #include "support/text.hpp"
 
 namespace spikevote {
@@ -17,15 +18,26 @@ using Share = PendingNetworks::Share;
 // What the host spends besides simulating, as measured on one core of a recent Xeon.
 constexpr double starting_s = 0.03;
 constexpr double storing_s_per_network = 2e-5;
+constexpr double storing_s_per_state_byte = 4e-9;
 constexpr double recording_s_per_value = 1.5e-8;
 constexpr double writing_s_per_value = 1.5e-8;
 constexpr double program_bytes = 5e7;
 constexpr double cuda_bytes = 5e8;
 
+// On a CPU, one trial with more work than this would take too long to time. The gallery's large
+// networks take from 3e-10 to 8e-10 s of a core for each unit of their work.
+constexpr double most_work_timed = 2e9;
+constexpr double usual_work_s = 5e-10;
+
 /// What one point was found to cost.
 struct Cost {
-  Cost(Engine& engine, const Study& study, std::size_t index, std::size_t at_once) {
+  Cost(Engine& engine, const Study& study, std::size_t index, std::size_t at_once, int threads) {
     const auto point = study.point(index);
+    if (engine.backend() == "cpu" && point->outlines.front().trial_work > most_work_timed) {
+      work_s = usual_work_s / threads;
+      doubt = 4;
+      return;
+    }
     TrialTimer timer(engine, point, at_once);
     compiling_s = timer.compiling_s;
     network_s = timer.making_s / static_cast<double>(timer.networks());
@@ -49,15 +61,17 @@ struct Cost {
     return share.networks * network_s + share.work * work_s;
   }
 
-  double compiling_s;
-  double network_s;  ///< Making it, with its wiring.
-  double work_s;     ///< For a unit of PhaseOutline::trial_work.
+  double doubt = 1;  ///< The factor by which it may be wrong, if it wasn't timed.
+  double compiling_s = 0;
+  double network_s = 0;  ///< Making it, with its wiring.
+  double work_s = 0;     ///< For a unit of PhaseOutline::trial_work.
 };
 
 /// Times the point with the most work, the first and the last, and then others that are evenly
 /// spread along every axis, for a few seconds. The keys are places among the shares.
 std::map<std::size_t, Cost> sampled_costs(Engine& engine, const Study& study,
-                                          const std::vector<Share>& shares, std::size_t at_once) {
+                                          const std::vector<Share>& shares, std::size_t at_once,
+                                          int threads) {
   std::vector<std::size_t> places{
       static_cast<std::size_t>(std::ranges::max_element(shares, {}, &Share::work) - shares.begin()),
       0, shares.size() - 1};
@@ -67,13 +81,15 @@ std::map<std::size_t, Cost> sampled_costs(Engine& engine, const Study& study,
   const Stopwatch clock;
   for (const std::size_t place : places) {
     if (costs.size() >= 3 && clock.seconds() > 3) break;
-    costs.try_emplace(place, engine, study, shares[place].point, at_once);
+    costs.try_emplace(place, engine, study, shares[place].point, at_once, threads);
   }
   return costs;
 }
 
 void add_time(Estimate& estimate, const Study& study, const std::vector<Share>& shares,
               const std::map<std::size_t, Cost>& costs) {
+  double doubt = 1;
+  for (const auto& [place, cost] : costs) doubt = std::max(doubt, cost.doubt);
   for (std::size_t place = 0; place < shares.size(); ++place) {
     std::vector<double> guesses;
     for (const auto& [sampled, cost] : costs) {
@@ -82,8 +98,8 @@ void add_time(Estimate& estimate, const Study& study, const std::vector<Share>& 
     }
     for (const double guess : guesses)
       estimate.seconds += guess / static_cast<double>(guesses.size());
-    estimate.least_seconds += std::ranges::min(guesses);
-    estimate.most_seconds += std::ranges::max(guesses);
+    estimate.least_seconds += std::ranges::min(guesses) / doubt;
+    estimate.most_seconds += std::ranges::max(guesses) * doubt;
   }
   // What was compiled for the timing is now in the cache.
   std::set<std::string> uncompiled;
@@ -96,6 +112,9 @@ void add_time(Estimate& estimate, const Study& study, const std::vector<Share>& 
   const auto networks = static_cast<double>(estimate.networks);
   const double rest_s =
       compiling_s * uncompiled.size() + storing_s_per_network * networks +
+      (keeps_final_state(study)
+           ? storing_s_per_state_byte * study.survey.state_bytes * networks / study.points()
+           : 0) +
       recording_s_per_value * study.survey.track_values * networks / study.networks();
   for (double* seconds : {&estimate.seconds, &estimate.least_seconds, &estimate.most_seconds})
     *seconds += rest_s;
@@ -162,14 +181,15 @@ Estimate::Estimate(const PreparedStudy& prepared, const RunOptions& options, Sha
   const std::size_t busy =
       engine.full_batch(*study.point(0)) / (engine.backend() == "cuda" ? 1 : 4);
   add_time(*this, study, pending.shares(),
-           sampled_costs(engine, study, pending.shares(), std::min(networks, busy)));
+           sampled_costs(engine, study, pending.shares(), std::min(networks, busy),
+                         options.hardware.threads > 0 ? options.hardware.threads : host_threads()));
   add_memory(*this, study, pending.shares(), machine);
 }
 
 std::string Estimate::time_text() const {
   if (most_seconds <= 2 * seconds && seconds <= 2 * least_seconds)
     return fmt::format("roughly {} on {}", duration_text(seconds), hardware);
-  return fmt::format("roughly {} to {} on {}, since the points differ",
+  return fmt::format("roughly {} to {} on {}, since the points differ or are too large to time",
                      duration_text(least_seconds), duration_text(most_seconds), hardware);
 }
 

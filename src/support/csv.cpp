@@ -40,10 +40,10 @@ class RowReader {
       finished_ = line.empty();
       if (cells.empty()) first_line = line;
       // The parser is given one kind of line end, so that CRLF is not two rows.
-      const std::string body = std::string(line.substr(0, line.find_first_of("\r\n"))) + '\n';
+      line_.assign(line.substr(0, line.find_last_not_of("\r\n") + 1)) += '\n';
       const bool sound = finished_ ? csv_fini(&parser_, add_cell, end_row, this) == 0
-                                   : csv_parse(&parser_, body.data(), body.size(), add_cell,
-                                               end_row, this) == body.size();
+                                   : csv_parse(&parser_, line_.data(), line_.size(), add_cell,
+                                               end_row, this) == line_.size();
       if (!sound) fault = "a quote is out of place, or never closed";
     }
     return row_over_ && fault.empty();
@@ -81,6 +81,7 @@ class RowReader {
 
   csv_parser parser_{};
   std::string_view rest_;
+  std::string line_;
   bool by_spaces_;
   bool row_over_ = false;
   bool finished_ = false;

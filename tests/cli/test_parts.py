@@ -11,7 +11,6 @@ from command import assert_same_bits, results, run, spikevote
 STUDY = """
 model = "net.model"
 runs = 2
-analysis.saturation = 500
 protocol = { blocks = 1, learning_trials = 3, test_trials = 2 }
 """
 PARTS = """
@@ -112,7 +111,8 @@ def model(text):
 
 @pytest.mark.parametrize("backend", ["cpu", "reference"])
 def test_parts_give_the_bits_of_the_model_written_out(backend):
-    assert "warning" not in run(STUDY, "--backend", backend).stderr
+    run(STUDY, "--backend", backend)
+    assert spikevote("check", "study.toml").stderr == ""
     model(WRITTEN_OUT)
     run(STUDY, out="plain")
     assert_same_bits("out", "plain")

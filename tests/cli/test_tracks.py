@@ -157,7 +157,7 @@ def test_recording_changes_no_bit_and_every_back_end_records_the_same(backend):
         spikevote("check", "study.toml", *flags, *more).stdout
         for more in ([], ["--set=record.by_trial=reward"])
     ]
-    assert "probe(" in code[0] and code[1] == spikevote("check", "net.model", *flags).stdout
+    assert "probe_trial(" in code[0] and code[1] == spikevote("check", "net.model", *flags).stdout
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

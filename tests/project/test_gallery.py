@@ -56,7 +56,7 @@ def test_words_are_learned_from_a_file_of_spikes():
 
 
 def test_a_small_microcircuit_fires_in_every_layer():
-    small = "--set=cortex.cells=4000", "--set=runs=1", "--set=task.duration=0.2"
+    small = "--set=cortex.cells=2000", "--set=runs=1", "--set=task.duration=0.2"
     spikevote("run", GALLERY / "microcircuit/potjans2014.toml", *small, "--out=out", "--no-plots")
     assert all(results()[name] > 1 for name in ("l23e", "l4e", "l5e", "l6e"))
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <regex>
-#include <unordered_map>
 #include <utility>
 
+#include "language/data/name_index.hpp"
 #include "language/data/table.hpp"
 #include "language/data/table_header.hpp"
 #include "support/error.hpp"
@@ -81,10 +81,10 @@ class ListReader {
  private:
   float place_of(int column, const std::string& name) {
     std::vector<std::string>& names = table.names.at(column);
-    const auto [known, is_new] = places_[column].try_emplace(name, names.size());
-    if (is_new) names.push_back(name);
+    const std::size_t place = places_[column].number_of(name);
+    if (place == names.size()) names.push_back(name);
     if (names.size() > 1 << 24) csv_.refuse("a column can have at most 16,777,216 different names");
-    return static_cast<float>(known->second);
+    return static_cast<float>(place);
   }
 
   float number(int column, const std::string& cell) {
@@ -101,7 +101,7 @@ class ListReader {
   CsvFile& csv_;
   std::size_t width_;
   std::size_t first_;
-  std::vector<std::unordered_map<std::string, int>> places_;
+  std::vector<NameIndex> places_;
   std::vector<bool> is_text_;
 };
 

@@ -8,6 +8,7 @@
 #include "language/failure.hpp"
 #include "numerics/indices.hpp"
 #include "numerics/wiring.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::language {
 namespace {
@@ -38,7 +39,9 @@ class Connector {
     if (kind == pairs) draw_pairs();
     require(made_.count <= numerics::most_synapses || made_.certainty == Wired::Certainty::bound
                 ? Flaw::none
-                : Flaw::too_many);
+                : Flaw::too_many,
+            fmt::format("it would have about {}, which take over {}", count_text(made_.count),
+                        bytes_text(8 * made_.count)));
 
     std::vector<Synapse>& all = made_.synapses;
     if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
