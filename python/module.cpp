@@ -7,8 +7,8 @@
 #include "plot/plot.hpp"
 #include "results/compare.hpp"
 #include "results/dataset.hpp"
-#include "study/write.hpp"
 #include "results/search.hpp"
+#include "study/write.hpp"
 
 namespace spikevote {
 namespace {

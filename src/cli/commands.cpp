@@ -16,13 +16,13 @@
 #include "run/check.hpp"
 #include "run/estimate.hpp"
 #include "run/slurm.hpp"
+#include "search/candidates.hpp"
 #include "study/expectations.hpp"
 #include "study/write.hpp"
 #include "support/csv.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "search/candidates.hpp"
 
 namespace spikevote::cli {
 namespace {

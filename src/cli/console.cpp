@@ -8,8 +8,8 @@
 
 #include "plot/report.hpp"
 #include "results/fresh.hpp"
-#include "support/text.hpp"
 #include "results/search_tables.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::cli {
 namespace {
@@ -67,8 +67,8 @@ void Console::show_progress(const Progress& now) {
   last_shown_s_ = now.seconds;
   fmt::print(stderr, "{}{:3.0f}%  {} trials a second, {} left{}{}", terminal_ ? "\r" : "",
              100 * now.fraction, count_text(now.trials_done / now.seconds),
-             duration_text(now.seconds * (1 - now.fraction) / now.fraction), now.best.empty() ? "" : ", " + now.best,
-             terminal_ ? "\033[K" : "\n");
+             duration_text(now.seconds * (1 - now.fraction) / now.fraction),
+             now.best.empty() ? "" : ", " + now.best, terminal_ ? "\033[K" : "\n");
   progress_shown_ = terminal_;
 }
 

@@ -60,7 +60,7 @@ struct Plan {
   std::map<int, int> history_rows;    ///< By variable.
   std::set<int>
       futures;  ///< Rings of sums to come. Each block has the rows of its own cells together.
-  std::map<int, Post> posts;  ///< By ring.
+  std::map<int, Post> posts;                                ///< By ring.
   std::map<int, std::pair<Offset, std::string>> obstacles;  ///< Why a group isn't deferred.
 
   Schedule schedule;

@@ -10,7 +10,6 @@
 
 namespace spikevote::numerics {
 
-
 inline double double_exp(double x) {
   if (!(std::abs(x) < 700)) return exp(static_cast<float>(std::clamp(x, -700.0, 700.0)));
   const double twos = std::nearbyint(x / std::numbers::ln2);

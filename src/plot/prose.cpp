@@ -146,11 +146,17 @@ class Findings {
 };
 
 std::string search_text(const Search& search) {
-  const std::map<std::string, const char*> names{{"sobol", "a scrambled Sobol sequence"}, {"cma", "CMA-ES"}, {"formula", "genetic programming"}};
+  const std::map<std::string, const char*> names{{"sobol", "a scrambled Sobol sequence"},
+                                                 {"cma", "CMA-ES"},
+                                                 {"formula", "genetic programming"}};
   std::vector<std::string> keys;
   for (const SearchedKey& own : search.over)
-    keys.push_back(own.from && own.to ? fmt::format("{} from {} to {}", own.key, *own.from, *own.to) : "the formula " + own.key);
-  return fmt::format("We searched {} by {}, with {} for each setting. The best few ran again on a fresh seed, which chose one, and we report its score on a second fresh seed. ", listed(keys), names.at(search.method), counted(search.budget, "candidate"));
+    keys.push_back(own.from && own.to ? fmt::format("{} from {} to {}", own.key, *own.from, *own.to)
+                                      : "the formula " + own.key);
+  return fmt::format(
+      "We searched {} by {}, with {} for each setting. The best few ran again on a fresh seed, "
+      "which chose one, and we report its score on a second fresh seed. ",
+      listed(keys), names.at(search.method), counted(search.budget, "candidate"));
 }
 
 }  // namespace
@@ -202,7 +208,7 @@ std::string methods(const Study& study) {
   for (const Key& key : study.keys().network.keys()) {
     const bool said =
         key.name == "seed" || key.name.starts_with("protocol.") ||
- (study.search && std::ranges::count(study.search->over, key.name, &SearchedKey::key) > 0) ||
+        (study.search && std::ranges::count(study.search->over, key.name, &SearchedKey::key) > 0) ||
         std::ranges::any_of(study.axes, [&](const Axis& axis) { return axis.sets(key.name); });
     if (!said && !study.parameters.is_default(key.name))
       changes.push_back(setting_text(study, key.name, study.parameters[key.name]));

@@ -14,11 +14,11 @@
 #include "results/analysis.hpp"
 #include "results/fresh.hpp"
 #include "results/ranking.hpp"
+#include "results/search_tables.hpp"
 #include "study/write.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "results/search_tables.hpp"
 
 namespace spikevote::plot {
 namespace {
@@ -46,8 +46,7 @@ std::string table_html(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     html += "<tr>";
     for (const std::string& cell : row) {
-      html +=
-          fmt::format("<{0}>{1}</{0}>", &row == &rows.front() ? "th" : "td", escaped(cell));
+      html += fmt::format("<{0}>{1}</{0}>", &row == &rows.front() ? "th" : "td", escaped(cell));
     }
     html += "</tr>\n";
   }
@@ -180,7 +179,8 @@ std::string report_html(const Results& results, const std::filesystem::path& fol
       "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
       "content=\"width=device-width\">\n"
       "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p class=finding>{2}</p>\n",
-      escaped(title_of(study)), style, escaped(finding(results.verdict ? *results.verdict->best : results)));
+      escaped(title_of(study)), style,
+      escaped(finding(results.verdict ? *results.verdict->best : results)));
   auto warnings = cautions(results);
   std::ranges::copy(study.warnings, std::back_inserter(warnings));
   if (results.finished_networks() < study.networks()) {

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "results/fresh.hpp"
+#include "results/search_tables.hpp"
 #include "results/tables.hpp"
 #include "support/atomic_file.hpp"
 #include "support/csv.hpp"
 #include "support/text.hpp"
-#include "results/search_tables.hpp"
 
 namespace spikevote {
 namespace {
@@ -109,8 +109,7 @@ std::string finalist_text(const Comparison::Finalist& finalist) {
                         runs - fresh.count);
   text += fmt::format(" (it was chosen with {:.4g})\n", finalist.chosen_with);
   for (const std::string& edge : finalist.edges)
-    text += fmt::format("    {}, so {} may do better beyond it.\n", edge,
-                        finalist.condition);
+    text += fmt::format("    {}, so {} may do better beyond it.\n", edge, finalist.condition);
   return text;
 }
 
@@ -193,7 +192,8 @@ std::string Comparison::text() const {
   std::string lines = fmt::format(
       "The {}{} of each condition's best point, as mean ± SD, with {} runs begun on the fresh "
       "seed {}:\n",
-      score.ends_with("_area") ? "" : "final ", score, rounds.front().finalists.front().scores.size(), seed);
+      score.ends_with("_area") ? "" : "final ", score,
+      rounds.front().finalists.front().scores.size(), seed);
   const std::size_t tests = rounds.size() * rounds.front().pairs.size();
   for (const Round& round : rounds) {
     if (!round.name.empty()) lines += fmt::format("\nAt {}:\n", round.name);

@@ -19,9 +19,10 @@ struct Comparison {
   struct Finalist {
     std::string condition;
     std::string point;
-    double chosen_with;              ///< Its mean score in the sweep.
-    std::vector<double> scores;      ///< On the fresh seed, by run.
-    std::vector<std::string> edges;  ///< Of each value that is at an end of what was tuned, that it is.
+    double chosen_with;          ///< Its mean score in the sweep.
+    std::vector<double> scores;  ///< On the fresh seed, by run.
+    std::vector<std::string>
+        edges;  ///< Of each value that is at an end of what was tuned, that it is.
   };
   /// `first` less `second`: each against `plot.compare_to`, or else every pair.
   struct Pair {

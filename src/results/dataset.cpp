@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "results/analysis.hpp"
+#include "results/search_tables.hpp"
 #include "results/spikes.hpp"
 #include "study/write.hpp"
 #include "support/csv.hpp"
-#include "results/search_tables.hpp"
 
 namespace spikevote {
 namespace {

@@ -19,7 +19,8 @@ std::vector<std::string> only_point(const Study& study, const fs::path& folder, 
   std::vector<std::string> overrides;
   const auto positions = study.indices(point);
   if (study.search) overrides.emplace_back("search=false");
-  for (const Assignment& change : study.candidate_changes(point)) overrides.push_back(change.key + "=" + to_text(change.value));
+  for (const Assignment& change : study.candidate_changes(point))
+    overrides.push_back(change.key + "=" + to_text(change.value));
   for (std::size_t a = 0; a < study.as_written().axes.size(); ++a) {
     const Axis& axis = study.axes[a];
     const Key* key = axis.named ? nullptr : study.keys().find(split_phase(axis.name).second);

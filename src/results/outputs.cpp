@@ -5,16 +5,16 @@
 
 #include "results/analysis.hpp"
 #include "results/dataset.hpp"
+#include "results/search.hpp"
+#include "results/search_tables.hpp"
 #include "results/spikes.hpp"
 #include "results/tables.hpp"
 #include "run/run.hpp"
+#include "search/candidates.hpp"
 #include "store/netcdf.hpp"
+#include "study/write.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "results/search.hpp"
-#include "results/search_tables.hpp"
-#include "search/candidates.hpp"
-#include "study/write.hpp"
 
 namespace spikevote {
 namespace {
@@ -31,14 +31,16 @@ void write_outputs(const Results& results, const Folder& folder, const RunOption
   if (results.verdict) {
     write_file(drafts.path() / "candidates.csv", candidates_csv(results));
     write_file(drafts.path() / "best.csv", best_csv(results));
-    write_file(drafts.path() / "best.toml", to_toml(best_study(results), folder.input_paths(results.study())));
+    write_file(drafts.path() / "best.toml",
+               to_toml(best_study(results), folder.input_paths(results.study())));
   }
   for (const std::string& warning : folder.complete(results.study(), drafts.path()))
     observer.warn(warning);
   if (!options.draws_next) folder.remove_stale_figures();
 }
 
-Results run_sweep(Study study, Folder& folder, const RunOptions& options, const Observer& observer) {
+Results run_sweep(Study study, Folder& folder, const RunOptions& options,
+                  const Observer& observer) {
   PreparedStudy prepared(std::move(study), options);
   auto store = compute(prepared, folder, std::nullopt, options, observer);
   return {std::move(prepared.study), std::move(store)};
@@ -58,7 +60,8 @@ std::string describe_missing(const Results& results, const Folder& folder) {
 
 Results run(Study study, const RunOptions& options, const Observer& observer) {
   Folder folder(options.folder, observer.waiting);
-  Results results = study.search ? run_search(study, folder, options, observer) : run_sweep(std::move(study), folder, options, observer);
+  Results results = study.search ? run_search(study, folder, options, observer)
+                                 : run_sweep(std::move(study), folder, options, observer);
   if (results.finished_networks() != results.study().networks()) {
     throw std::runtime_error("some results can't be read back. " +
                              describe_missing(results, folder));
@@ -70,7 +73,9 @@ Results run(Study study, const RunOptions& options, const Observer& observer) {
 
 Study in_shards(Study study, const HardwareOptions& hardware) {
   if (study.search && study.search->method != "sobol")
-    throw InputError(fmt::format(R"(each generation of "{}" waits for the one before, so it can't run in shards. Only "sobol" can)", study.search->method));
+    throw InputError(fmt::format(
+        R"(each generation of "{}" waits for the one before, so it can't run in shards. Only "sobol" can)",
+        study.search->method));
   if (study.search) choose_numerics(study, hardware);
   return search::planned(std::move(study));
 }
@@ -81,7 +86,8 @@ void run_shard(Study study, Shard shard, const RunOptions& options, const Observ
   if (options.overwrite)
     throw InputError("a shard can't overwrite: it would delete the other shards' work");
   Folder folder(options.folder, observer.waiting);
-  compute(PreparedStudy(in_shards(std::move(study), options.hardware), options), folder, shard, options, observer);
+  compute(PreparedStudy(in_shards(std::move(study), options.hardware), options), folder, shard,
+          options, observer);
 }
 
 Results open_results(const fs::path& folder, const std::vector<std::string>& overrides) {
@@ -104,7 +110,8 @@ Results merge(const fs::path& folder, bool draws_next, const Observer& observer)
   if (results.study().search && !results.verdict) {
     // Its best have yet to run again, and that needs the folder to itself.
     stored.reset();
-    return run(results.study().as_written(), {.folder = folder, .draws_next = draws_next}, observer);
+    return run(results.study().as_written(), {.folder = folder, .draws_next = draws_next},
+               observer);
   }
   write_outputs(results, *stored, {.draws_next = draws_next}, observer);
   return results;
@@ -138,7 +145,9 @@ std::string describe_status(const fs::path& folder) {
     verdict += " `spikevote merge` writes its results.";
   }
   if (study.search)
-    verdict += fmt::format(" The search has reached {} of its {}.", study.axes.back().conditions.size(), counted(study.search->budget, "candidate"));
+    verdict +=
+        fmt::format(" The search has reached {} of its {}.", study.axes.back().conditions.size(),
+                    counted(study.search->budget, "candidate"));
   if (!written && fs::exists(folder / "results.nc"))
     verdict += " Until then, the outputs in the folder are an earlier study's.";
   return fmt::format(

@@ -53,7 +53,8 @@ std::vector<Contest> contests(const Results& results, const AxisList& apart) {
   if (results.verdict) {
     for (const Winner& winner : results.verdict->winners) enter(winner.point, winner.rank);
   } else {
-    for (std::size_t point = 0; point < results.points(); ++point) enter(point, results.rank(point));
+    for (std::size_t point = 0; point < results.points(); ++point)
+      enter(point, results.rank(point));
   }
   std::vector<Contest> all;
   for (auto& [positions, ranked] : ranks) {

@@ -5,11 +5,11 @@
 #include <numeric>
 
 #include "family/track_survey.hpp"
+#include "results/analysis.hpp"
+#include "results/ranking.hpp"
 #include "store/identity.hpp"
 #include "store/pages.hpp"
 #include "support/error.hpp"
-#include "results/analysis.hpp"
-#include "results/ranking.hpp"
 
 namespace spikevote {
 

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "results/statistics.hpp"
+#include "search/proposer.hpp"
 #include "store/store.hpp"
 #include "study/study.hpp"
-#include "search/proposer.hpp"
 
 namespace spikevote {
 
@@ -20,7 +20,7 @@ struct Winner {
 
 /// What a finished search has found.
 struct Verdict {
-  std::vector<Winner> winners;         ///< For each point of the sweep.
+  std::vector<Winner> winners;          ///< For each point of the sweep.
   std::shared_ptr<const Results> best;  ///< Those alone, on a second fresh seed.
   std::array<std::int64_t, 2> seeds;
 };

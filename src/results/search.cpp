@@ -18,7 +18,8 @@ class Searcher {
  public:
   /// Computes what the store lacks of some candidates. It is told the share of the search that was
   /// done before them and that will be after, and the best so far.
-  using Compute = std::function<void(const Study&, double before, double after, const std::string& best)>;
+  using Compute =
+      std::function<void(const Study&, double before, double after, const std::string& best)>;
 
   Searcher(Study study, std::shared_ptr<Store> store, Compute compute)
       : study_(std::move(study)),
@@ -46,7 +47,8 @@ class Searcher {
   bool explore() {
     std::vector<std::unique_ptr<search::Proposer>> proposers;
     for (std::size_t point = 0; point < tried_.size(); ++point)
-      proposers.push_back(search::make_proposer(search_, study_.as_written().phases(point).front().parameters.integer("seed")));
+      proposers.push_back(search::make_proposer(
+          search_, study_.as_written().phases(point).front().parameters.integer("seed")));
     while (done_ < budget_) {
       const std::size_t each = std::min(search_.generation(), budget_ - done_);
       std::vector<Candidate> generation;
@@ -89,8 +91,10 @@ class Searcher {
     std::vector<Candidate> chosen;
     for (std::size_t point = 0; point < tried_.size(); ++point) {
       std::size_t best = point * finalists_;
-      for (std::size_t k = best; k < (point + 1) * finalists_; ++k) best = second.rank(k) < second.rank(best) ? k : best;
-      verdict.winners.push_back({point * budget_ + numbers[best], second.rank(best), Statistics(second.scores(best)).mean});
+      for (std::size_t k = best; k < (point + 1) * finalists_; ++k)
+        best = second.rank(k) < second.rank(best) ? k : best;
+      verdict.winners.push_back({point * budget_ + numbers[best], second.rank(best),
+                                 Statistics(second.scores(best)).mean});
       chosen.push_back({again[best].values, verdict.seeds[1]});
     }
     verdict.best = std::make_shared<Results>(evaluate(std::move(chosen)));
@@ -105,14 +109,17 @@ class Searcher {
     std::set<std::string_view> seen;
     std::vector<std::size_t> best;
     for (const std::size_t k : order) {
-      if (best.size() < finalists_ && seen.insert(tried_[point][k].identity).second) best.push_back(k);
+      if (best.size() < finalists_ && seen.insert(tried_[point][k].identity).second)
+        best.push_back(k);
     }
     best.resize(finalists_, best.front());
     return best;
   }
 
   Results evaluate(std::vector<Candidate> candidates) {
-    const auto share = [&] { return static_cast<double>(done_) / static_cast<double>(budget_ + finalists_ + 1); };
+    const auto share = [&] {
+      return static_cast<double>(done_) / static_cast<double>(budget_ + finalists_ + 1);
+    };
     const double before = share();
     done_ += candidates.size() / tried_.size();
     search::set_candidates(study_, std::move(candidates));
@@ -120,7 +127,9 @@ class Searcher {
     return {study_, store_};
   }
 
-  static bool is_whole(const Results& results) { return results.finished_networks() == results.study().networks(); }
+  static bool is_whole(const Results& results) {
+    return results.finished_networks() == results.study().networks();
+  }
 
   Study study_;  ///< With the candidates that are running.
   Search search_;
@@ -137,21 +146,29 @@ class Searcher {
 
 }  // namespace
 
-Results run_search(const Study& study, Folder& folder, const RunOptions& options, const Observer& observer) {
-  if (!options.initial_weights.values_mv.empty()) throw InputError("a search can't start from given weights");
+Results run_search(const Study& study, Folder& folder, const RunOptions& options,
+                   const Observer& observer) {
+  if (!options.initial_weights.values_mv.empty())
+    throw InputError("a search can't start from given weights");
   // The hardware is chosen for the size of a generation.
   Study written = study;
   choose_numerics(written, options.hardware);
   const Search& search = study.search.value();  // NOLINT(*-optional-access)
   Study sized = search::with_candidate_axis(written);
   sized.candidates.clear();
-  sized.axes.back().conditions.resize(std::min<std::size_t>(search.generation(), search.budget), {std::int64_t{0}});
+  sized.axes.back().conditions.resize(std::min<std::size_t>(search.generation(), search.budget),
+                                      {std::int64_t{0}});
   const PreparedStudy prepared(std::move(sized), options);
   const Workshop workshop(prepared, folder, std::nullopt, options, observer);
-  observer.note(fmt::format("{}: a search of {} for {}, with {} each, on {}", study.name, counted(search.budget, "candidate"), counted(study.points(), "point"), counted(study.settings.runs(), "run"), workshop.hardware.description()));
+  observer.note(fmt::format("{}: a search of {} for {}, with {} each, on {}", study.name,
+                            counted(search.budget, "candidate"), counted(study.points(), "point"),
+                            counted(study.settings.runs(), "run"),
+                            workshop.hardware.description()));
 
   const auto began = std::chrono::steady_clock::now();
-  const auto seconds = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(); };
+  const auto seconds = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  };
   Progress total;
   const auto compute = [&](const Study& own, double before, double after, const std::string& best) {
     PendingNetworks pending(own, *workshop.store, prepared.start, {}, true);
@@ -160,16 +177,20 @@ Results run_search(const Study& study, Folder& folder, const RunOptions& options
     whole.progress = [&](const Progress& now) {
       const double fraction = std::lerp(before, after, now.fraction);
       const double done = total.trials_done + now.trials_done;
-      return observer.progress({done, done + now.trials * (1 - fraction) / (after - before), fraction, seconds(), best});
+      return observer.progress(
+          {done, done + now.trials * (1 - fraction) / (after - before), fraction, seconds(), best});
     };
     const Progress end = simulate(own, pending, *workshop.store, workshop.hardware, whole);
     total.trials_done += end.trials_done;
     total.seconds += end.seconds;
   };
   Results results = Searcher(prepared.study, workshop.store, compute).run();
-  observer.note(total.trials_done == 0
-                    ? study.name + ": nothing to compute, every network is already stored"
-                    : fmt::format("simulated {:.0f} trials in {}, which is {:.0f}% of the search's time", total.trials_done, duration_text(total.seconds), 100 * total.seconds / seconds()));
+  observer.note(
+      total.trials_done == 0
+          ? study.name + ": nothing to compute, every network is already stored"
+          : fmt::format("simulated {:.0f} trials in {}, which is {:.0f}% of the search's time",
+                        total.trials_done, duration_text(total.seconds),
+                        100 * total.seconds / seconds()));
   return results;
 }
 

@@ -8,7 +8,8 @@
 namespace spikevote {
 
 /// Claims the folder, if there is one, and computes what its store lacks.
-Results run_search(const Study& study, Folder& folder, const RunOptions& options, const Observer& observer);
+Results run_search(const Study& study, Folder& folder, const RunOptions& options,
+                   const Observer& observer);
 
 /// What a store holds of any study. A search gets as far as the stored scores take it.
 Results stored_results(Study study, std::shared_ptr<Store> store);

@@ -46,7 +46,7 @@ void check_outputs(const Study& study) {
     std::ranges::for_each(std::array{"step_trial_ms", "step_trial_number"}, take);
   if (survey.find_dimension("step") != nullptr) take("time_ms");
 
-    taken.insert({"runs", "measure", "difference", "low", "high", "failed_runs"});
+  taken.insert({"runs", "measure", "difference", "low", "high", "failed_runs"});
   for (const Measure& measure : survey.measures)
     taken.insert({measure.name + "_mean", measure.name + "_sd", measure.name + "_count"});
   for (const Axis& axis : study.axes) {
@@ -80,12 +80,14 @@ PreparedStudy::PreparedStudy(Study wanted, const RunOptions& options)
   Folder(options.folder).check_free_for(study, options.overwrite);
 }
 
-Workshop::Workshop(const PreparedStudy& prepared, Folder& folder, std::optional<Shard> shard, const RunOptions& options, const Observer& observer)
+Workshop::Workshop(const PreparedStudy& prepared, Folder& folder, std::optional<Shard> shard,
+                   const RunOptions& options, const Observer& observer)
     : hardware(prepared.study, options.hardware) {
   const Study& study = prepared.study;
   hardware.check_fits(study);
   if (!options.folder.empty()) {
-    for (const std::string& warning : folder.claim(study, options.overwrite, shard)) observer.warn(warning);
+    for (const std::string& warning : folder.claim(study, options.overwrite, shard))
+      observer.warn(warning);
     prepared.start.keep_in(folder);
     store = std::make_shared<Store>(folder.parts(), Store::Access::write, study.settings.blocks());
   }
@@ -93,7 +95,9 @@ Workshop::Workshop(const PreparedStudy& prepared, Folder& folder, std::optional<
   for (const std::string& warning : study.warnings) observer.warn(warning);
 }
 
-std::shared_ptr<Store> compute(const PreparedStudy& prepared, Folder& folder, std::optional<Shard> shard, const RunOptions& options, const Observer& observer) {
+std::shared_ptr<Store> compute(const PreparedStudy& prepared, Folder& folder,
+                               std::optional<Shard> shard, const RunOptions& options,
+                               const Observer& observer) {
   const Study& study = prepared.study;
   const auto [hardware, store] = Workshop(prepared, folder, shard, options, observer);
   PendingNetworks pending(study, *store, prepared.start, shard.value_or(Shard()),
@@ -125,7 +129,8 @@ std::vector<std::size_t> unfinished_shards(const Study& study, Store& store, std
     for (std::uint32_t run = 0; std::cmp_less(run, study.settings.runs()); ++run, ++network) {
       const auto stored =
           find_network(study, store, network / study.settings.runs(), {identity, run});
-      if (!study.is_refused(network / study.settings.runs()) && (!stored || stored->position != study.end()))
+      if (!study.is_refused(network / study.settings.runs()) &&
+          (!stored || stored->position != study.end()))
         shards.insert(Shard::index_of(network, count));
     }
   }

@@ -30,7 +30,8 @@ struct PreparedStudy {
 /// The hardware and the store that work on a study. Making one claims the folder, if there is one.
 class Workshop {
  public:
-  Workshop(const PreparedStudy& prepared, Folder& folder, std::optional<Shard> shard, const RunOptions& options, const Observer& observer);
+  Workshop(const PreparedStudy& prepared, Folder& folder, std::optional<Shard> shard,
+           const RunOptions& options, const Observer& observer);
 
   Hardware hardware;
   std::shared_ptr<Store> store = std::make_shared<Store>();

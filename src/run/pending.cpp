@@ -37,7 +37,9 @@ PendingNetworks::PendingNetworks(const Study& study, Store& store, const Start& 
   const auto runs = static_cast<std::uint32_t>(study.settings.runs());
   for (std::size_t point = 0; point < identities_.size(); ++point) {
     // A search can try the same values twice.
-    if (study.is_refused(point) || (study.searched && shard.count == 1 && !tried.insert(identities_[point]).second)) continue;
+    if (study.is_refused(point) ||
+        (study.searched && shard.count == 1 && !tried.insert(identities_[point]).second))
+      continue;
     std::shared_ptr<const Point> plan;
     for (std::uint32_t run = 0; run < runs; ++run) {
       if (!shard.has(point * runs + run)) continue;

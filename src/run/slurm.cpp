@@ -170,7 +170,8 @@ void submit(Study study, const RunOptions& run_options, const SubmitOptions& opt
                        request.cores());
     for_shards = request.options_for(needs.most_seconds, needs.host_bytes);
     // The merge of a search runs its best candidates again.
-    for_merge = request.options_for(needs.output_seconds + (prepared.study.search ? needs.most_seconds : 0), needs.host_bytes);
+    for_merge = request.options_for(
+        needs.output_seconds + (prepared.study.search ? needs.most_seconds : 0), needs.host_bytes);
     if (!shards.empty()) {
       observer.note(fmt::format("a shard's time: {}\na shard's memory: {}", needs.time_text(),
                                 needs.memory_text()));

@@ -18,13 +18,16 @@ class Breeder final : public Proposer {
   std::vector<Proposal> propose() override {
     std::vector<Proposal> all;
     children_.clear();
-    while (all.size() < search_.generation()) all.push_back(children_.emplace_back(new_child()).values);
+    while (all.size() < search_.generation())
+      all.push_back(children_.emplace_back(new_child()).values);
     return all;
   }
 
   void learn(std::span<const Rank> ranks) override {
-    for (std::size_t k = 0; k < ranks.size(); ++k) parents_.emplace_back(children_[k]).rank = ranks[k];
-    std::ranges::stable_sort(parents_, {}, [](const Genome& one) { return std::pair(one.rank, one.size); });
+    for (std::size_t k = 0; k < ranks.size(); ++k)
+      parents_.emplace_back(children_[k]).rank = ranks[k];
+    std::ranges::stable_sort(parents_, {},
+                             [](const Genome& one) { return std::pair(one.rank, one.size); });
     // Formulas that score exactly alike mostly act alike, so only the smallest stays.
     parents_.erase(std::ranges::unique(parents_, {}, &Genome::rank).begin(), parents_.end());
     parents_.resize(std::min(parents_.size(), std::max<std::size_t>(search_.generation() / 4, 16)));
@@ -46,7 +49,8 @@ class Breeder final : public Proposer {
   /// If there is hardly any new formula left, it repeats an old one, which isn't run again.
   Genome new_child() {
     for (int tries = 0;; ++tries) {
-      Genome child{parents_.empty() || dice_.uniform() < 0.15 ? random_genes() : changed(parent().genes)};
+      Genome child{parents_.empty() || dice_.uniform() < 0.15 ? random_genes()
+                                                              : changed(parent().genes)};
       const std::optional<std::string> key = express(child);
       if (!key) continue;
       const auto [known, is_new] = seen_.try_emplace(*key, child.values);
@@ -85,7 +89,8 @@ class Breeder final : public Proposer {
     std::vector<Gene> genes;
     for (const SearchedKey& key : search_.over) {
       genes.push_back({.share = dice_.uniform()});
-      if (key.is_formula()) genes.back().tree = random_tree(key, 1 + dice_.below(key.size.value_or(1)));
+      if (key.is_formula())
+        genes.back().tree = random_tree(key, 1 + dice_.below(key.size.value_or(1)));
     }
     return genes;
   }
@@ -96,7 +101,9 @@ class Breeder final : public Proposer {
     const std::size_t operands = operands_of(tree.name);
     if (size <= operands) {
       const std::size_t leaf = dice_.below(key.arguments.size() + key.constants->size());
-      return leaf < key.arguments.size() ? Tree{key.arguments[leaf]} : Tree{.number = (*key.constants)[leaf - key.arguments.size()]};
+      return leaf < key.arguments.size()
+                 ? Tree{key.arguments[leaf]}
+                 : Tree{.number = (*key.constants)[leaf - key.arguments.size()]};
     }
     const std::size_t first = operands == 1 ? size - 1 : 1 + dice_.below(size - 2);
     tree.operands.push_back(random_tree(key, first));
@@ -151,6 +158,8 @@ class Breeder final : public Proposer {
 
 }  // namespace
 
-std::unique_ptr<Proposer> make_breeder(const Search& search, std::uint64_t seed) { return std::make_unique<Breeder>(search, seed); }
+std::unique_ptr<Proposer> make_breeder(const Search& search, std::uint64_t seed) {
+  return std::make_unique<Breeder>(search, seed);
+}
 
 }  // namespace spikevote::search

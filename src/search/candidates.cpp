@@ -50,7 +50,8 @@ void check_ends(Study& study, const Search& search) {
         const std::vector<Phase> phases = written.phases(point);
         for (const SearchedKey& other : search.over) {
           const auto [phase, name] = split_phase(other.key);
-          ends[point].values.push_back(phases[std::max<std::size_t>(phase, 1) - 1].parameters[name]);
+          ends[point].values.push_back(
+              phases[std::max<std::size_t>(phase, 1) - 1].parameters[name]);
         }
         ends[point].values[k] = key.at(share);
       }
@@ -58,7 +59,9 @@ void check_ends(Study& study, const Search& search) {
       const auto sound = std::ranges::find(study.candidates, "", &Candidate::refusal);
       // One key alone can't be judged where another's range may make up for it.
       if (sound == study.candidates.end() && search.over.size() == 1)
-        throw LocatedError(key.origin, fmt::format("the range can't reach {}: {}", to_text(key.at(share)), study.candidates.front().refusal));
+        throw LocatedError(key.origin,
+                           fmt::format("the range can't reach {}: {}", to_text(key.at(share)),
+                                       study.candidates.front().refusal));
       if (sound != study.candidates.end() && sound->point)
         study.survey.shapes.try_emplace(sound->point->sizes + sound->point->shape, sound->point);
     }
@@ -73,9 +76,11 @@ Study with_candidate_axis(const Study& written) {
   // What the study's records made sense of is no mistake here.
   study.survey = {};
   study.is_driven = true;
-  for (const char* key : {"plot.labels", "plot.limits", "plot.scales"}) study.settings.set(key, study.keys().known(key).fallback);
+  for (const char* key : {"plot.labels", "plot.limits", "plot.scales"})
+    study.settings.set(key, study.keys().known(key).fallback);
   validate(study);
-  for (const char* key : {"plot.labels", "plot.limits", "plot.scales"}) study.settings.set(key, written.settings[key]);
+  for (const char* key : {"plot.labels", "plot.limits", "plot.scales"})
+    study.settings.set(key, written.settings[key]);
   study.is_driven = false;
   study.warnings = written.warnings;
   study.settings.set("store.state_limit_mb", 0.0);
@@ -83,7 +88,10 @@ Study with_candidate_axis(const Study& written) {
   study.axes.push_back({.name = "candidate", .named = true});
   const Search& search = written.search.value();  // NOLINT(*-optional-access)
   if (!written.knows_what_is_better())
-    throw LocatedError(search.origin, "a search must know which way is better. Set analysis.score to the measure that should be high, and analysis.less_is_better = true if it should be low");
+    throw LocatedError(
+        search.origin,
+        "a search must know which way is better. Set analysis.score to the measure that should be "
+        "high, and analysis.less_is_better = true if it should be low");
   check_ends(study, search);
   return study;
 }
@@ -110,7 +118,8 @@ Study planned(Study study) {
   std::vector<Candidate> candidates;
   for (std::size_t point = 0; point < study.points(); ++point) {
     const auto seed = study.phases(point).front().parameters.integer("seed");
-    for (Proposal& values : numbers.over.empty() ? std::vector<Proposal>(numbers.budget) : make_sobol(numbers, seed)->propose())
+    for (Proposal& values : numbers.over.empty() ? std::vector<Proposal>(numbers.budget)
+                                                 : make_sobol(numbers, seed)->propose())
       candidates.push_back({std::move(values)});
   }
   set_candidates(all, std::move(candidates));

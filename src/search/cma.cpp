@@ -14,7 +14,9 @@ namespace {
 using Vector = std::vector<double>;
 using Matrix = std::vector<Vector>;
 
-double squared_length(const Vector& x) { return std::inner_product(x.begin(), x.end(), x.begin(), 0.0); }
+double squared_length(const Vector& x) {
+  return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
+}
 
 /// The lower factor. It is empty unless the matrix is positive definite.
 Matrix cholesky(const Matrix& c) {
@@ -36,7 +38,8 @@ struct Rates {
     std::array<double, 2> sums{};
     std::array<double, 2> squares{};
     for (std::size_t k = 0; k < population; ++k) {
-      const double weight = weights.emplace_back(numerics::double_log((population + 1.0) / 2 / (k + 1.0)));
+      const double weight =
+          weights.emplace_back(numerics::double_log((population + 1.0) / 2 / (k + 1.0)));
       sums.at(k < parents ? 0 : 1) += weight;
       squares.at(k < parents ? 0 : 1) += weight * weight;
     }
@@ -46,8 +49,11 @@ struct Rates {
     c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n);
     c_1 = 2 / ((n + 1.3) * (n + 1.3) + mu_eff);
     c_mu = std::min(1 - c_1, 2 * (mu_eff - 1.75 + 1 / mu_eff) / ((n + 2) * (n + 2) + mu_eff));
-    const double negative = std::min({1 + c_1 / c_mu, 1 + 2 * sums[1] * sums[1] / squares[1] / (mu_eff + 2), (1 - c_1 - c_mu) / (n * c_mu)});
-    for (std::size_t k = 0; k < population; ++k) weights[k] *= k < parents ? 1 / sums[0] : -negative / sums[1];
+    const double negative =
+        std::min({1 + c_1 / c_mu, 1 + 2 * sums[1] * sums[1] / squares[1] / (mu_eff + 2),
+                  (1 - c_1 - c_mu) / (n * c_mu)});
+    for (std::size_t k = 0; k < population; ++k)
+      weights[k] *= k < parents ? 1 / sums[0] : -negative / sums[1];
     usual_length = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n));
   }
 
@@ -65,7 +71,10 @@ struct Rates {
 class Cma final : public Proposer {
  public:
   Cma(const Search& search, std::uint64_t seed)
-      : search_(search), n_(search.over.size()), rates_(static_cast<double>(n_), search.generation()), dice_(seed) {
+      : search_(search),
+        n_(search.over.size()),
+        rates_(static_cast<double>(n_), search.generation()),
+        dice_(seed) {
     start_from(Vector(n_, 0.5));
   }
 
@@ -89,11 +98,14 @@ class Cma final : public Proposer {
     std::ranges::stable_sort(order, {}, [&](std::size_t k) { return ranks[k]; });
     move_mean(order);
     adapt_covariance(order);
-    sigma_ *= numerics::double_exp(rates_.c_sigma / rates_.d_sigma * (std::sqrt(squared_length(sigma_path_)) / rates_.usual_length - 1));
+    sigma_ *=
+        numerics::double_exp(rates_.c_sigma / rates_.d_sigma *
+                             (std::sqrt(squared_length(sigma_path_)) / rates_.usual_length - 1));
     factor_ = cholesky(covariance_);
     flat_generations_ = ranks[order.front()] == ranks[order.back()] ? flat_generations_ + 1 : 0;
     double widest = 0;
-    for (std::size_t i = 0; i < n_; ++i) widest = std::max(widest, sigma_ * std::sqrt(covariance_[i][i]));
+    for (std::size_t i = 0; i < n_; ++i)
+      widest = std::max(widest, sigma_ * std::sqrt(covariance_[i][i]));
     // Wider than the ranges, it would see their mirror images as noise.
     sigma_ /= std::max(1.0, 2 * widest);
     if (!factor_.empty() && widest > 1e-8 && flat_generations_ < 5) return;
@@ -132,7 +144,8 @@ class Cma final : public Proposer {
       sigma_path_[i] = (1 - rates_.c_sigma) * sigma_path_[i] + gain(rates_.c_sigma) * step.z[i];
     }
     faded_ *= (1 - rates_.c_sigma) * (1 - rates_.c_sigma);
-    is_stalled_ = std::sqrt(squared_length(sigma_path_) / (1 - faded_)) >= (1.4 + 2 / (n_ + 1.0)) * rates_.usual_length;
+    is_stalled_ = std::sqrt(squared_length(sigma_path_) / (1 - faded_)) >=
+                  (1.4 + 2 / (n_ + 1.0)) * rates_.usual_length;
     for (std::size_t i = 0; i < n_; ++i)
       path_[i] = (1 - rates_.c_c) * path_[i] + (is_stalled_ ? 0 : gain(rates_.c_c) * step.y[i]);
   }
@@ -148,7 +161,8 @@ class Cma final : public Proposer {
         double spread = 0;
         for (std::size_t k = 0; k < order.size(); ++k)
           spread += weights[k] * draws_[order[k]].y[i] * draws_[order[k]].y[j];
-        covariance_[i][j] = kept * covariance_[i][j] + rates_.c_1 * path_[i] * path_[j] + rates_.c_mu * spread;
+        covariance_[i][j] =
+            kept * covariance_[i][j] + rates_.c_1 * path_[i] * path_[j] + rates_.c_mu * spread;
       }
     }
   }
@@ -171,6 +185,8 @@ class Cma final : public Proposer {
 
 }  // namespace
 
-std::unique_ptr<Proposer> make_cma(const Search& search, std::uint64_t seed) { return std::make_unique<Cma>(search, seed); }
+std::unique_ptr<Proposer> make_cma(const Search& search, std::uint64_t seed) {
+  return std::make_unique<Cma>(search, seed);
+}
 
 }  // namespace spikevote::search

@@ -15,7 +15,9 @@ Word scrambled(Word bits, Word dimension, std::uint64_t seed) {
   Word flips = 0;
   for (Word level = 0; level < 32; ++level) {
     const auto above = static_cast<Word>(std::uint64_t{bits} >> (32 - level));
-    const auto coins = numerics::philox<10>(numerics::Words<Word>{above, level, dimension, 0}, static_cast<Word>(seed), static_cast<Word>(seed >> 32U));
+    const auto coins =
+        numerics::philox<10>(numerics::Words<Word>{above, level, dimension, 0},
+                             static_cast<Word>(seed), static_cast<Word>(seed >> 32U));
     flips = flips << 1U | (coins.first & 1U);
   }
   return bits ^ flips;
@@ -45,6 +47,8 @@ class Sobol final : public Proposer {
 
 }  // namespace
 
-std::unique_ptr<Proposer> make_sobol(const Search& search, std::uint64_t seed) { return std::make_unique<Sobol>(search, seed); }
+std::unique_ptr<Proposer> make_sobol(const Search& search, std::uint64_t seed) {
+  return std::make_unique<Sobol>(search, seed);
+}
 
 }  // namespace spikevote::search

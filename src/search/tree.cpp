@@ -39,7 +39,8 @@ class Algebra {
 
   /// The factors that all the terms have are taken out.
   Tree factored(const Sum& sum) {
-    if (sum.size() < 2) return sum.empty() ? number(0) : product(sum.begin()->first, number(sum.begin()->second));
+    if (sum.size() < 2)
+      return sum.empty() ? number(0) : product(sum.begin()->first, number(sum.begin()->second));
     Powers common = sum.begin()->first;
     for (const auto& [powers, coefficient] : sum) {
       for (auto& [factor, power] : common) {
@@ -50,7 +51,8 @@ class Algebra {
     Sum rest = times(sum, {{inverse(common), 1}});
     // What is added comes before what is taken away, and a number comes last among those.
     std::vector<std::pair<Powers, double>> terms(rest.begin(), rest.end());
-    std::ranges::stable_sort(terms, {}, [](const auto& term) { return std::pair(term.second < 0, term.first.empty()); });
+    std::ranges::stable_sort(
+        terms, {}, [](const auto& term) { return std::pair(term.second < 0, term.first.empty()); });
     Tree all = product(terms[0].first, number(terms[0].second));
     for (const auto& [powers, coefficient] : std::span(terms).subspan(1))
       all = {coefficient < 0 ? "-" : "+", {all, product(powers, number(std::abs(coefficient)))}};
@@ -65,7 +67,8 @@ class Algebra {
     if (tree.name == "*") return times(sums[0], sums[1]);
     if (tree.name == "/") return quotient(sums[0], sums[1]);
     if (binding_of(tree) == 0) {
-      for (const auto& [powers, coefficient] : sums[1]) sums[0][powers] += tree.name == "+" ? coefficient : -coefficient;
+      for (const auto& [powers, coefficient] : sums[1])
+        sums[0][powers] += tree.name == "+" ? coefficient : -coefficient;
       return sums[0];
     }
     // The functions of two operands are min and max.
@@ -86,7 +89,8 @@ class Algebra {
       Sum ratio = times({{own, scale}}, {{inverse(powers), 1 / coefficient}});
       if (times(ratio, below) == above) return ratio;
     }
-    return times(above, {{{{factor(factored(times(below, {{{}, 1 / coefficient}}))), -1}}, 1 / coefficient}});
+    return times(above, {{{{factor(factored(times(below, {{{}, 1 / coefficient}}))), -1}},
+                          1 / coefficient}});
   }
 
   static Sum times(const Sum& a, const Sum& b) {
@@ -107,14 +111,17 @@ class Algebra {
     return powers;
   }
 
-  std::string factor(const Tree& tree) { return factors_.try_emplace(tree.text(), tree).first->first; }
+  std::string factor(const Tree& tree) {
+    return factors_.try_emplace(tree.text(), tree).first->first;
+  }
 
   Tree product(const Powers& powers, Tree all) {
     for (const bool divides : {false, true}) {
       for (const auto& [factor, power] : powers) {
         for (int k = 0; k < (divides ? -power : power); ++k) {
           const bool is_one = all.name.empty() && all.number == 1;
-          all = is_one && !divides ? factors_.at(factor) : Tree{divides ? "/" : "*", {all, factors_.at(factor)}};
+          all = is_one && !divides ? factors_.at(factor)
+                                   : Tree{divides ? "/" : "*", {all, factors_.at(factor)}};
         }
       }
     }
@@ -135,7 +142,8 @@ int Tree::size() const {
 std::string Tree::text() const {
   if (operands.empty()) return name.empty() ? fmt::format("{}", static_cast<float>(number)) : name;
   if (binding_of(*this) == 2)
-    return fmt::format("{}({}{})", name, operands[0].text(), operands.size() == 2 ? ", " + operands[1].text() : "");
+    return fmt::format("{}({}{})", name, operands[0].text(),
+                       operands.size() == 2 ? ", " + operands[1].text() : "");
   const auto side = [&](std::size_t k) {
     const bool needs_brackets = binding_of(operands[k]) < binding_of(*this) + static_cast<int>(k);
     return needs_brackets ? "(" + operands[k].text() + ")" : operands[k].text();
@@ -156,7 +164,8 @@ std::optional<Simplified> simplified(const Tree& tree) {
 
 int size_of_text(const std::string& text) {
   std::string spaced = text;
-  std::ranges::replace_if(spaced, [](char sign) { return sign == '(' || sign == ')' || sign == ','; }, ' ');
+  std::ranges::replace_if(
+      spaced, [](char sign) { return sign == '(' || sign == ')' || sign == ','; }, ' ');
   std::istringstream words(spaced);
   return static_cast<int>(std::distance(std::istream_iterator<std::string>(words), {}));
 }

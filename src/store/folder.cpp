@@ -274,7 +274,8 @@ std::vector<std::string> Folder::place_tables(const fs::path& drafts) const {
   }
   const auto placed = written.place(drafts);
   written.remove_if([&](const std::string& name) {
-    const bool is_optional = name == "spikes.csv" || name == "candidates.csv" || name.starts_with("best.");
+    const bool is_optional =
+        name == "spikes.csv" || name == "candidates.csv" || name.starts_with("best.");
     return (name == "comparisons.csv" || (is_optional && !written.is_current(name))) &&
            std::ranges::count(placed, name) == 0;
   });

@@ -46,7 +46,8 @@ std::map<std::string, std::string> statements(const Study& study) {
 }  // namespace
 
 std::string point_identity(const Study& study, std::size_t point) {
-  if (!study.candidates.empty() && !study.candidates[point].identity.empty()) return study.candidates[point].identity;
+  if (!study.candidates.empty() && !study.candidates[point].identity.empty())
+    return study.candidates[point].identity;
   std::vector<std::string> lines;
   const auto add = [&](std::size_t phase, std::string_view key, const Value& value) {
     lines.push_back(fmt::format("{} {}={}", phase, key, to_text(value)));

@@ -6,7 +6,8 @@ namespace spikevote {
 
 struct ReadOptions {
   std::vector<std::string> overrides;  ///< KEY=VALUE, as `--set` takes them.
-  /// Scales the study down: at most 3 runs, at most 5 values on a numeric axis, and a hundredth of a search's budget, but at least 8.
+  /// Scales the study down: at most 3 runs, at most 5 values on a numeric axis, and a hundredth of
+  /// a search's budget, but at least 8.
   bool quick = false;
   /// Contents for paths that the study names, in place of files on disk.
   std::map<std::string, std::string> files;

@@ -30,8 +30,9 @@ KeyTable study_keys(const Family& family) {
       real_key("store.state_limit_mb", 256, "MB", non_negative,
                "final states are kept, for going on later, if together they fit this"),
       real_key("store.checkpoint_s", 20, "s", non_negative, "time between checkpoints"),
-      text_key("analysis.score",
-               "the measure that ranks points, or NAME_area; empty for the reward, or else the first"),
+      text_key(
+          "analysis.score",
+          "the measure that ranks points, or NAME_area; empty for the reward, or else the first"),
       flag_key("analysis.less_is_better", false, "whether a lower score is a better one"),
       real_key("analysis.criterion", 0.9, "", any_value,
                "score that counts as learned; only the reward has one by default"),
@@ -101,7 +102,8 @@ const Key& StudyKeys::known(std::string_view name) const {
   for (const KeyTable* table : {&network, &whole}) {
     for (const Key& key : table->keys()) consider(key.name);
   }
-  for (const char* other : {"extends", "model", "sweep", "phase", "expect", "search"}) consider(other);
+  for (const char* other : {"extends", "model", "sweep", "phase", "expect", "search"})
+    consider(other);
   if (nearest.second == name) {
     throw InputError(fmt::format("\"{}\" can only stand at the top of a study file{}", name,
                                  name == "model" ? ", and can't be swept" : ""));

@@ -107,7 +107,8 @@ std::vector<Assignment> Study::candidate_changes(std::size_t point) const {
   std::vector<Assignment> changes;
   if (!search || candidates.empty() || is_refused(point)) return changes;
   const Candidate& own = candidates[point];
-  for (std::size_t k = 0; k < own.values.size(); ++k) changes.push_back({search->over[k].key, own.values[k]});
+  for (std::size_t k = 0; k < own.values.size(); ++k)
+    changes.push_back({search->over[k].key, own.values[k]});
   if (own.seed) changes.push_back({"seed", *own.seed});
   return changes;
 }

@@ -191,7 +191,8 @@ void write_list(Writer& writer, const Loop& loop) {
   if (plan.schedule.lists[loop.events].is_posted) {
     return writer.code.line(
         "list_posted<{}, {}>({}, {}(), {}, steps);", plan.share(loop.group), Placement::near_events,
-        writer.array({loop.events, Resource::Kind::list}), writer.placement.overflows.at(loop.events),
+        writer.array({loop.events, Resource::Kind::list}),
+        writer.placement.overflows.at(loop.events),
         writer.array({plan.program.graph[loop.first().condition].id, Resource::Kind::mail}));
   }
   const int words = divide_up(plan.cells(loop.group), 32);

@@ -87,7 +87,8 @@ void write_loops(Writer& writer, const Loops& loops) {
   static const std::map<Loop::Kind, void (*)(Writer&, const Loop&)> printers{
       {shared, write_shared},     {cells, write_cells},     {list, write_list},
       {synapses, write_synapses}, {gather, write_gather},   {catch_up, write_catch_up},
-      {connect, write_connect},   {control, write_control}, {barrier, write_barrier}, {post, write_post}};
+      {connect, write_connect},   {control, write_control}, {barrier, write_barrier},
+      {post, write_post}};
   for (const Loop& loop : loops) printers.at(loop.kind)(writer, loop);
 }
 

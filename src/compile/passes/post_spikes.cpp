@@ -1,6 +1,6 @@
 // A GPU's blocks would meet after every step, only to learn which cells have fired. In place of
-// that, each posts its spikes to the others. Input seldom makes a cell fire within the same step, so
-// the post can mostly leave before the last step's is opened, and then no block waits.
+// that, each posts its spikes to the others. Input seldom makes a cell fire within the same step,
+// so the post can mostly leave before the last step's is opened, and then no block waits.
 //
 // Before:  links: send the spikes of one step ago
 //          cells: current += future[head];  spike = v > 1;  ring[head] = spike
@@ -80,8 +80,8 @@ class Poster {
     Post& post = plan_.posts[graph_[spike].id];
     post.synapses = send.group;
     post.last_step = spike;
-    const double synapses = 1.0 * plan_.cells(group.from) * plan_.team.blocks *
-                            plan_.shape.lengths[send.group].row;
+    const double synapses =
+        1.0 * plan_.cells(group.from) * plan_.team.blocks * plan_.shape.lengths[send.group].row;
     for (const int variable : variables_read(graph_, send)) {
       if (program_.variables[variable].group == send.group && synapses > synapses_in_cache)
         post.prefetched.insert(variable);
@@ -139,7 +139,8 @@ class Poster {
 }  // namespace
 
 void post_spikes(Plan& plan) {
-  if (plan.shape.target.gpu && plan.team.blocks > 1 && plan.team.blocks <= plan.team.threads) Poster(plan).run();
+  if (plan.shape.target.gpu && plan.team.blocks > 1 && plan.team.blocks <= plan.team.threads)
+    Poster(plan).run();
 }
 
 }  // namespace spikevote::compile

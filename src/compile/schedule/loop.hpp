@@ -20,7 +20,7 @@ struct EventList {
   NodeId condition;
   std::set<int> prefetched;  ///< Variables of dense synapses, whose rows those cells will need.
   bool is_ring = false;
-  bool is_posted = false;  ///< It is made from the spikes that the team's blocks have posted.
+  bool is_posted = false;        ///< It is made from the spikes that the team's blocks have posted.
   bool takes_the_block = false;  ///< All its threads make it, and not one warp.
 };
 

@@ -6,8 +6,8 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "numerics/elementary.hpp"
 #include "numerics/doubles.hpp"
+#include "numerics/elementary.hpp"
 
 namespace spikevote::language {
 namespace {
@@ -17,7 +17,8 @@ double in_double(Op op, double a, double b, double c) {
   if (op == Op::exp) return numerics::double_exp(a);
   if (op == Op::sqrt) return std::sqrt(a);
   if (op == Op::log && is_positive) return numerics::double_log(a);
-  if (op == Op::power && is_positive && std::isfinite(b)) return numerics::double_exp(b * numerics::double_log(a));
+  if (op == Op::power && is_positive && std::isfinite(b))
+    return numerics::double_exp(b * numerics::double_log(a));
   const auto single = [](double x) { return numerics::exact::rounded({x, 0}); };
   return apply(op, single(a), single(b), single(c));
 }

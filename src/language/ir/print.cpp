@@ -13,9 +13,9 @@ class Printer {
 
   std::string line_of(const Statement& statement) {
     constexpr std::array kinds{
-        "set",       "gather",   "connect", "order delays", "fill ring", "write ring",
-        "read ring", "catch up", "mark",    "send",         "watch", "post", "derivative of",
-        "require",   "branch",   "stop",    "run",          "repeat"};
+        "set",           "gather",   "connect", "order delays", "fill ring", "write ring",
+        "read ring",     "catch up", "mark",    "send",         "watch",     "post",
+        "derivative of", "require",  "branch",  "stop",         "run",       "repeat"};
     for (const NodeId id : program_.graph.schedule(statement.roots())) add(id);
     std::string line = statement.is_control() ? "" : program_.groups[statement.group].name + ": ";
     line += kinds.at(static_cast<int>(statement.kind));
