@@ -90,7 +90,7 @@ def edges(ours: Spikevote, _: argparse.Namespace) -> Iterable[Row]:
         Path(folder, "neurons.csv").write_text("\n".join(["id", *ids]))
         with Path(folder, "edges.csv").open("w") as file:
             file.write("pre,post,count\n")
-            for _ in range(150):
+            for _part in range(150):
                 pairs = zip(*(draw.choices(ids, k=100_000) for _ in "ab"), strict=True)
                 file.writelines(f"{a},{b},{k % 30 + 1}\n" for k, (a, b) in enumerate(pairs))
         seconds, memory = cost(ours, Workload(f"{folder}/fly", 1, 1, 1, ""), tries=1)

@@ -76,18 +76,7 @@ class Connector {
         Wide end = start;
         for (int first = 0, last = from(row) ? matrix_.columns : 0; first < last;
              first += warp_width) {
-          const Lanes i = lanes_from(first);
-          if constexpr (Counts) {
-            const auto count = select(below(i, last), copies(row, i), 0.0F);
-            const auto is_sound = both(count >= 0.0F, count <= 0x1p24F);
-            if (any(!is_sound)) tell(any(count > 0x1p24F) ? Flaw::too_many : Flaw::bad_count);
-            end += append_copies(fills ? all_.post + end : nullptr, first,
-                                 select(is_sound, count, 0.0F));
-          } else {
-            const Word bits = ballot(both(below(i, last), copies(row, i)));
-            if (fills) append_members(all_.post + end, first, bits);
-            end += bits_set(bits);
-          }
+          end += test_columns<Counts>(row, first, copies, end, fills);
         }
         for (Wide k = start + lane(); fills && k < end; k += threads / warps) all_.pre[k] = row;
         warp_barrier();
@@ -170,23 +159,40 @@ class Connector {
     if (seat_.leads()) *report_ = from_bits(rows);
     if (all_.column_starts != nullptr)
       sort_columns([&](int k) { return static_cast<Wide>(rows - index_of(delays[k])) << 32U | k; });
-    for_each(
-        all_.delay_starts != nullptr && static_cast<Wide>(rows) <= room ? matrix_.rows * blocks : 0,
-        [&](int piece) {
-          const int* cuts = all_.cuts_of(piece / blocks, piece % blocks);
-          int* next = all_.delay_starts + static_cast<Wide>(piece) * rows + 1;
-          for (int k = cuts[0]; k < cuts[Synapses::parts]; ++k) ++next[index_of(delays[k])];
-          for (int delay = 0, start = cuts[0]; delay < rows; ++delay) {
-            start += next[delay];
-            next[delay] = start - next[delay];
-          }
-          for (int k = cuts[0]; k < cuts[Synapses::parts]; ++k)
-            all_.by_delay[next[index_of(delays[k])]++] = k;
-        });
+    const Wide needed = rows;
+    for_each(all_.delay_starts != nullptr && needed <= room ? matrix_.rows * blocks : 0,
+             [&](int piece) {
+               const int* cuts = all_.cuts_of(piece / blocks, piece % blocks);
+               int* next = all_.delay_starts + static_cast<Wide>(piece) * rows + 1;
+               for (int k = cuts[0]; k < cuts[Synapses::parts]; ++k) ++next[index_of(delays[k])];
+               for (int delay = 0, start = cuts[0]; delay < rows; ++delay) {
+                 start += next[delay];
+                 next[delay] = start - next[delay];
+               }
+               for (int k = cuts[0]; k < cuts[Synapses::parts]; ++k)
+                 all_.by_delay[next[index_of(delays[k])]++] = k;
+             });
     seat_.meet();
   }
 
  private:
+  /// Tests a warp's width of a row from column `first`, and returns the number of synapses. If it
+  /// `fills`, they are put from `end` on.
+  template <bool Counts, class Copies>
+  SPIKEVOTE_MATH Wide test_columns(int row, int first, Copies& copies, Wide end, bool fills) {
+    const Lanes i = lanes_from(first);
+    if constexpr (Counts) {
+      const auto count = select(below(i, matrix_.columns), copies(row, i), 0.0F);
+      const auto is_sound = both(count >= 0.0F, count <= 0x1p24F);
+      if (any(!is_sound)) tell(any(count > 0x1p24F) ? Flaw::too_many : Flaw::bad_count);
+      return append_copies(fills ? all_.post + end : nullptr, first, select(is_sound, count, 0.0F));
+    } else {
+      const Word bits = ballot(both(below(i, matrix_.columns), copies(row, i)));
+      if (fills) append_members(all_.post + end, first, bits);
+      return bits_set(bits);
+    }
+  }
+
   /// Shares out the numbers under `count`. A CPU's threads take several at once, for their caches'
   /// sake.
   template <class Action>

@@ -48,6 +48,20 @@ SPIKEVOTE_MATH void add_in_turn(bool is_taken, Terms terms, Add add) {
   }
 }
 
+/// One round of a warp, in which each lane that has taken a synapse adds its terms.
+template <bool InOrder, bool HasRepeats, class Loaded, class Action, class Add>
+SPIKEVOTE_MATH void act_on(const Synapse& synapse, bool is_taken, Loaded& loaded, Action& action,
+                           Add& add) {
+  const auto [pre, post, k] = synapse;
+  if constexpr (InOrder && HasRepeats) {
+    add_in_turn(is_taken,
+                is_taken ? action(pre, post, k, loaded) : decltype(action(0, 0, 0, loaded)){}, add);
+  } else {
+    if (is_taken) add(action(pre, post, k, loaded));
+    if (InOrder) warp_barrier();
+  }
+}
+
 /// Goes through the lanes' stretches in order, with a lane to a synapse. A round never mixes two.
 template <int Depth, int Step, bool InOrder, bool HasRepeats, class Locate, class Load,
           class Action, class Add>
@@ -83,17 +97,8 @@ SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, A
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
       if (round == rounds) break;
-      const auto [pre, post, k] = synapses[round];
-      const bool is_taken = (taken >> round & 1U) != 0;
-      if constexpr (InOrder && HasRepeats) {
-        add_in_turn(
-            is_taken,
-            is_taken ? action(pre, post, k, loaded[round]) : decltype(action(0, 0, 0, loaded[0])){},
-            add);
-      } else {
-        if (is_taken) add(action(pre, post, k, loaded[round]));
-        if (InOrder) warp_barrier();
-      }
+      act_on<InOrder, HasRepeats>(synapses[round], (taken >> round & 1U) != 0, loaded[round],
+                                  action, add);
     }
   }
 }

@@ -56,6 +56,22 @@ std::vector<std::string> structural_keys(const Program& program) {
   return keys;
 }
 
+namespace {
+
+/// A node's operation, with whatever it reads from the setting.
+std::string node_text(const Node& node, const Program& program, const Setting& setting) {
+  std::string text = fmt::format("{} {} {}", operation(node.op).name, node.members(), node.value);
+  if (node.op == Op::parameter) text += fmt::format(" {}", setting.parameters[node.id]);
+  if (const int table = program.table_of(node); table != none)
+    text += setting.tables[table]->digest;
+  if (node.op == Op::formula) text += fmt::format(" {}", fmt::join(setting.formulas[node.id], " "));
+  if (node.op == Op::heading) text += fmt::format(" {}", setting.named_columns[node.id]);
+  if (node.is(Operation::random)) text += fmt::format(" {}", node.id);
+  return text;
+}
+
+}  // namespace
+
 std::string wiring_digest(const Program& program, const Setting& setting) {
   const Graph& graph = program.graph;
   std::map<int, std::string> of_variables;
@@ -64,15 +80,7 @@ std::string wiring_digest(const Program& program, const Setting& setting) {
     std::unordered_map<NodeId, std::string> known{{none, ""}};
     for (const NodeId id : graph.schedule({root})) {
       const Node& node = graph[id];
-      std::string text =
-          fmt::format("{} {} {}", operation(node.op).name, node.members(), node.value);
-      if (node.op == Op::parameter) text += fmt::format(" {}", setting.parameters[node.id]);
-      if (const int table = program.table_of(node); table != none)
-        text += setting.tables[table]->digest;
-      if (node.op == Op::formula)
-        text += fmt::format(" {}", fmt::join(setting.formulas[node.id], " "));
-      if (node.op == Op::heading) text += fmt::format(" {}", setting.named_columns[node.id]);
-      if (node.is(Operation::random)) text += fmt::format(" {}", node.id);
+      std::string text = node_text(node, program, setting);
       if (node.is(Operation::reads_variable))
         text += fmt::format(" {} {}", static_cast<int>(node.fold), of_variables[node.id]);
       for (const NodeId operand : node.operands) text += known.at(operand);

@@ -32,9 +32,9 @@ struct EventIndex {
   /// Which of the sample's busy steps this is. It is -1 for a silent one, and NaN if there is no
   /// such sample.
   [[nodiscard]] SPIKEVOTE_MATH float busy_step(float sample, int step) const {
-    if (!(nearest(sample) >= 0 &&
-          nearest(sample) < to_float(all[busy_steps] - all[sample_starts] - 1)))
-      return not_a_number();
+    const bool exists = nearest(sample) >= 0 &&
+                        nearest(sample) < to_float(all[busy_steps] - all[sample_starts] - 1);
+    if (!exists) return not_a_number();
     const int* starts = (*this)[sample_starts] + to_word(nearest(sample));
     const int found = first_at_least((*this)[busy_steps], starts[0], starts[1], step);
     return found < starts[1] && (*this)[busy_steps][found] == step ? to_float(found - starts[0])

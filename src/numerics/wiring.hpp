@@ -54,7 +54,8 @@ class Shuffle {
 /// NaN unless the count rounds to 1 or more.
 SPIKEVOTE_RARE float shuffled(Word stream_low, Word stream_high, float count, float trial,
                               float learning) {
-  if (!(nearest(count) >= 1 && nearest(count) <= 0x1p24F)) return not_a_number();
+  const bool is_size = nearest(count) >= 1 && nearest(count) <= 0x1p24F;
+  if (!is_size) return not_a_number();
   const Word size = to_word(nearest(count));
   const Words<Word> name{to_word(trial) / size, size | to_word(learning) << 31U, stream_low,
                          stream_high};

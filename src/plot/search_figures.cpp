@@ -83,7 +83,7 @@ class SearchFigures {
                   "chosen"});
   }
 
-  [[nodiscard]] std::string shown(std::size_t panels, std::size_t all) const {
+  [[nodiscard]] static std::string shown(std::size_t panels, std::size_t all) {
     return panels == all
                ? ""
                : fmt::format(" It shows {} of {} panels. candidates.csv has all the numbers.",

@@ -133,9 +133,9 @@ void write_spikes_csv(const Results& results, const std::filesystem::path& folde
         std::string end;
         own.for_each([&](int step, int cell) {
           if (std::exchange(last_step, step) != step) end = fmt::format(",{}\n", own.time_ms(step));
-          file.write(
-              start +
-              (own.cells.names ? csv_text(own.cells.names->at(cell)) : std::to_string(cell)) + end);
+          file.write(start);
+          file.write(own.cells.names ? csv_text(own.cells.names->at(cell)) : std::to_string(cell));
+          file.write(end);
         });
       });
     }

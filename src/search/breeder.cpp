@@ -124,7 +124,8 @@ class Breeder final : public Proposer {
   Tree& any_branch(Tree& tree) {
     auto place = static_cast<int>(dice_.below(tree.size()));
     for (Tree& operand : tree.operands) {
-      if ((place -= operand.size()) < 0) return any_branch(operand);
+      place -= operand.size();
+      if (place < 0) return any_branch(operand);
     }
     return tree;
   }

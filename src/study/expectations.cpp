@@ -35,9 +35,11 @@ std::map<std::size_t, std::size_t> conditions_of(const Study& study,
       if (find_condition(study, text.substr(0, end), wanted)) {
         text.remove_prefix(std::min(end + 1, text.size()));
         end = text.size();
-      } else if (end == 0 || (end = text.rfind(',', end - 1)) == std::string_view::npos) {
-        throw InputError(fmt::format(R"(the sweep has no condition "{}")", bare(text)));
+        continue;
       }
+      end = text.substr(0, end).rfind(',');
+      if (end == std::string_view::npos)
+        throw InputError(fmt::format(R"(the sweep has no condition "{}")", bare(text)));
     }
   }
   return wanted;

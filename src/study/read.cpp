@@ -142,7 +142,7 @@ class Reader {
     std::string name = path.filename().string();
     if (study_.files.contains(name) && study_.files.at(name) != contents)
       name = digest(contents).substr(0, 8) + "-" + name;
-    study_.files.try_emplace(name, std::move(contents));
+    study_.files[name] = std::move(contents);
     return name;
   }
 

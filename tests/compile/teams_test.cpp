@@ -61,8 +61,8 @@ std::string step_of(const std::string& model, Demand demand) {
   const Module module(language::as_model(*point), {language::as_model(*point), hopper, demand, {}});
   std::string text;
   for (const Loop& loop : module[Purpose::learn].plan->schedule.step) {
-    constexpr std::array kinds{"shared ",   "cells ",   "list ",    "synapses ", "gather ",
-                               "catch_up ", "connect ", "control ", "barrier "};
+    constexpr std::array kinds{"shared ", "cells ",    "list ",    "post ",    "synapses ",
+                               "gather ", "catch_up ", "connect ", "control ", "barrier "};
     text += loop.scope == Scope::team ? "meeting " : kinds.at(static_cast<int>(loop.kind));
   }
   return text;

@@ -57,6 +57,18 @@ std::string Usage::warning_for_let(const Item& let, bool is_read) const {
              : fmt::format(R"(nothing reads the let "{}". Use it, or delete it)", let.name.text);
 }
 
+namespace {
+
+std::string warning_for_unread(std::string_view name, bool is_parameter) {
+  if (is_parameter)
+    return fmt::format(R"(nothing reads the parameter "{}". Use it, or delete it)", name);
+  if (name == "spike") return "";
+  return fmt::format(R"("{}" is neither read nor recorded. Measure it, record it, or delete it)",
+                     name);
+}
+
+}  // namespace
+
 /// The copies of one declaration are judged together, so it is enough that one of them is used.
 std::vector<Remark> Usage::remarks(const Source& source) const {
   using Mistake = Remark::Mistake;
@@ -82,11 +94,8 @@ std::vector<Remark> Usage::remarks(const Source& source) const {
     std::string unread;
     if (first.kind == Kind::let) {
       unread = warnings_left > 0 && copies.size() < 5000 ? warning_for_let(first, is_read) : "";
-    } else if (!is_read && first.kind == Kind::parameter) {
-      unread = fmt::format(R"(nothing reads the parameter "{}". Use it, or delete it)", name);
-    } else if (!is_read && name != "spike") {
-      unread = fmt::format(
-          R"("{}" is neither read nor recorded. Measure it, record it, or delete it)", name);
+    } else if (!is_read) {
+      unread = warning_for_unread(name, first.kind == Kind::parameter);
     }
     const bool is_variable = first.kind != Kind::parameter && first.kind != Kind::let;
     remark(is_variable ? Mistake::unread_variable : Mistake::unread_name, first.name.at, unread);
