@@ -9,6 +9,7 @@
 #include "builtin/records.hpp"
 #include "builtin/tracks.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {
@@ -99,8 +100,9 @@ void BuiltinPoint::check_records(std::size_t phase) const {
       !trials.empty() && std::set(trials.begin(), trials.end()).size() == trials.size(),
       {"record.traced_trials"}, "the traced trials must be one or more different ones");
   if (settings.is_default("record.traces") || std::ranges::max(trials) < task.test_trials) return;
-  settings.require(false, {"record.traced_trials"},
-                   fmt::format("a test has only {} trials, counted from 0", task.test_trials));
+  settings.require(
+      false, {"record.traced_trials"},
+      fmt::format("a test has only {}, counted from 0", counted(task.test_trials, "trial")));
 }
 
 void BuiltinPoint::note_doubts(std::size_t phase) {

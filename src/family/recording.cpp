@@ -9,6 +9,7 @@
 
 #include "family/family.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 
@@ -100,9 +101,10 @@ void Recording::choose_trials(const Values& settings, const Point& point) {
   settings.require(!given.empty() && std::set(given.begin(), given.end()).size() == given.size(),
                    {"record.step_trials"}, "the chosen trials must be one or more different ones");
   for (const std::int64_t trial : given) {
-    settings.require(trial >= -count && trial < count, {"record.step_trials", "record.step_kind"},
-                     fmt::format("{} has {} trials, counted from 0",
-                                 steps_are_learning ? "learning" : "the last test", count));
+    settings.require(
+        trial >= -count && trial < count, {"record.step_trials", "record.step_kind"},
+        fmt::format("{} has {}, counted from 0", steps_are_learning ? "learning" : "the last test",
+                    counted(count, "trial")));
     trials.push_back(trial < 0 ? trial + count : trial);
   }
   runs_ = settings.integers("record.step_runs");

@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::size_t most_panels = 12;
 
+/// A band goes behind all that is drawn already, so that it tints no curve.
+void add_band(Panel& panel, const Rows& rows, const Series& own) {
+  panel.layers.insert(panel.layers.begin(),
+                      {rows, "using 1:3:4 with filledcurves " + own.colour, ""});
+}
+
 /// Draws the measures' figures. Each kind has a panel for each slice of the axes that it leaves.
 class Painter {
  public:
@@ -34,7 +40,7 @@ class Painter {
                                  quantity, point, block));
               panel.x.add(rows.back()[0]);
             }
-            panel.layers.push_back({rows, "using 1:3:4 with filledcurves " + own.colour, ""});
+            add_band(panel, rows, own);
             panel.layers.push_back(
                 {rows,
                  fmt::format("using 1:2 with linespoints lw 2 pt {} ps {} {}", own.symbol,
@@ -127,7 +133,7 @@ class Painter {
                          look.colour);
     };
     if (rows.size() > 40) {
-      panel.layers.push_back({rows, "using 1:3:4 with filledcurves " + own.colour, ""});
+      add_band(panel, rows, own);
       panel.layers.push_back({rows, "using 1:2 with lines lw 2 " + own.colour, own.title});
     } else if (along && !panel.x.names.empty()) {
       for (std::size_t k = 0; k < rows.size(); ++k)
@@ -145,6 +151,7 @@ class Painter {
   }
 
   [[nodiscard]] std::string after_last_block() const {
+    if (last_ == 0) return "without learning";
     return fmt::format("after {}", counted(last_, "learning block"));
   }
 
@@ -245,7 +252,7 @@ std::vector<Figure> measure_figures(const Results& results) {
   const bool is_one_point =
       results.blocks() + (study.point(0)->outlines.front().test_trials > 0 ? 1 : 0) == 1 &&
       !study.survey.spike_lists.empty();
-  if ((results.blocks() > 0 || !x) && !is_one_point)
+  if (results.blocks() > 0 && !is_one_point)
     painter.curves("learning", spreads, series ? series : x);
   if (x && few_y) painter.against("parameter", intervals, *x, second);
   if (x && y) painter.map(intervals, *x, *y);

@@ -34,10 +34,10 @@ std::string circuit_text(const Circuit& circuit) {
     cells.push_back(counted(static_cast<std::size_t>(count), name + " cell"));
   std::vector<std::string> synapses;
   for (const Circuit::Synapses& own : circuit.synapses) {
-    synapses.push_back(fmt::format("{}{:.0f} {} synapses from {} to {}", own.qualifier, own.count,
-                                   own.plastic ? "plastic" : "fixed",
-                                   circuit.populations[own.from].name,
-                                   circuit.populations[own.to].name));
+    synapses.push_back(fmt::format(
+        "{}{} from {} to {}", own.qualifier,
+        counted(std::llround(own.count), own.plastic ? "plastic synapse" : "fixed synapse"),
+        circuit.populations[own.from].name, circuit.populations[own.to].name));
   }
   if (cells.empty()) return "";
   return "A network had " + listed(cells) + (synapses.empty() ? "" : ", with " + listed(synapses)) +
@@ -61,6 +61,9 @@ std::string axis_text(const Study& study, const Axis& axis) {
 }
 
 std::string protocol_text(const Study& study, const PhaseOutline& first) {
+  if (study.settings.blocks() == 0)
+    return fmt::format("Measures are means over {} without learning. ",
+                       counted(first.test_trials, "trial"));
   std::string text =
       fmt::format("Each network learned for {} of {}. ", counted(study.settings.blocks(), "block"),
                   counted(first.learning_trials, "trial"));
@@ -93,13 +96,12 @@ class Findings {
 
   /// Such as "reward is 0.9 after 512 learning trials, from 0.1 at the start".
   [[nodiscard]] std::string outcome(std::size_t point) const {
+    if (results_.blocks() == 0) return fmt::format("{} is {}", score_.meaning, value(point));
     const double start = results_.statistics(score_.name, point, 0).mean;
     return fmt::format(
         "{} is {} after {}{}", score_.meaning, value(point),
         counted(results_.learning_trials(point, results_.blocks()), "learning trial"),
-        std::isnan(start) || results_.blocks() == 0
-            ? ""
-            : fmt::format(", from {:.3g}{} at the start", start, unit_));
+        std::isnan(start) ? "" : fmt::format(", from {:.3g}{} at the start", start, unit_));
   }
 
   [[nodiscard]] std::string range(const std::vector<std::size_t>& points) const {
@@ -130,7 +132,7 @@ class Findings {
     const Statistics own = last(point);
     if (own.count == 0) return "no score";
     return fmt::format("{:.3g}{}{}{}", own.mean,
-                       own.count > 1 ? fmt::format(" ± {:.2g}", own.margin()) : "", unit_,
+                       own.count > 1 ? fmt::format(" ± {:.2g}", own.sd) : "", unit_,
                        own.count < results_.runs()
                            ? fmt::format(" (in the {} with a score)", counted(own.count, "run"))
                            : "");
@@ -180,8 +182,7 @@ std::string finding(const Results& results) {
     for (const Contest& contest : contests) sentences.push_back(findings.best(contest));
   }
   if (results.runs() > 1)
-    sentences.push_back(
-        fmt::format("These are means over {} runs, with 95% intervals.", results.runs()));
+    sentences.push_back(fmt::format("Each figure is the mean ± SD over {} runs.", results.runs()));
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 

@@ -65,11 +65,26 @@ std::vector<std::size_t> leaders(const std::vector<Contest>& contests, std::size
   return points;
 }
 
+/// Enough to show two digits of a small number.
+int decimals_of(double value) {
+  if (std::abs(value) >= 10) return 1;
+  if (!std::isnormal(value)) return 3;
+  return std::max(3, 1 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
+}
+
+std::string number_cell(double value, int decimals, std::string_view sign = "") {
+  if (value < 0) sign = "";
+  return decimals > 6 ? fmt::format("{}{:.2g}", sign, value)
+                      : fmt::format("{}{:.{}f}", sign, value, decimals);
+}
+
 std::string mean_cell(const Statistics& last, int counted_runs) {
   if (last.count == 0) return "-";
-  const int digits = std::abs(last.mean) < 10 ? 3 : 1;
-  return fmt::format("{:.{}f}", last.mean, digits) +
-         (last.count > 1 ? fmt::format(" ± {:.{}f}", last.sd, digits) : "") +
+  const int decimals = decimals_of(last.mean == 0 ? last.sd : last.mean);
+  const bool hides_sd = last.sd > 0 && last.sd < std::pow(10.0, -decimals);
+  return number_cell(last.mean, decimals) +
+         (last.count > 1 ? " ± " + number_cell(last.sd, hides_sd ? decimals_of(last.sd) : decimals)
+                         : "") +
          (last.count < counted_runs ? fmt::format(" ({})", counted(last.count, "run")) : "");
 }
 
@@ -78,8 +93,10 @@ std::string difference_cell(const PairedTest& test) {
   if (test.by_signs)
     return fmt::format("better in {}, worse in {}", counted(test.wins, "run"), test.losses);
   if (paired.count < 2) return "-";
-  return fmt::format("{:+.3f} [{:+.3f}, {:+.3f}]", paired.mean, paired.mean - paired.margin(),
-                     paired.mean + paired.margin());
+  const int decimals = std::max(3, decimals_of(paired.mean));
+  return fmt::format("{} [{}, {}]", number_cell(paired.mean, decimals, "+"),
+                     number_cell(paired.mean - paired.margin(), decimals, "+"),
+                     number_cell(paired.mean + paired.margin(), decimals, "+"));
 }
 
 std::string best_html(const Results& results) {
@@ -91,10 +108,11 @@ std::string best_html(const Results& results) {
 
 std::string points_html(const Results& results, const std::filesystem::path& folder) {
   const PointTable table(results);
-  std::string html = fmt::format(
-      "<h2>{}</h2>\n<p>{}The last block, as mean ± SD over runs.</p>\n{}",
-      table.ranked ? "Best points" : "Points",
-      table.selection.empty() ? "" : escaped(table.selection) + ". ", table_html(table.rows));
+  std::string html =
+      fmt::format("<h2>{}</h2>\n<p>{}The {}, as mean ± SD over runs.</p>\n{}",
+                  table.ranked ? "Best points" : "Points",
+                  table.selection.empty() ? "" : escaped(table.selection) + ". ",
+                  results.blocks() > 0 ? "last block" : "measures", table_html(table.rows));
   const auto best = leaders(usual_contests(results),
                             std::min<std::size_t>(results.study().settings.count("plot.best"), 3));
   if (best.empty()) return html;
@@ -148,8 +166,9 @@ PointTable::PointTable(const Results& results) : rows(1) {
   const auto counted_runs = [&](std::size_t point) {
     return results.counted_runs(point, results.blocks());
   };
-  const bool lost_runs = std::ranges::any_of(
-      points, [&](std::size_t point) { return counted_runs(point) < results.runs(); });
+  const bool lost_runs = !measures.empty() && std::ranges::any_of(points, [&](std::size_t point) {
+    return counted_runs(point) < results.runs();
+  });
   if (lost_runs) rows[0].emplace_back("runs counted");
   if (!results.failures().empty()) rows[0].emplace_back("failed");
   for (const Measure& measure : measures) rows[0].push_back(with_unit(measure.name, measure.unit));

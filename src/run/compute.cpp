@@ -112,12 +112,14 @@ std::shared_ptr<Store> compute(const PreparedStudy& prepared, Folder& folder,
     observer.note(study.name + ": nothing to compute, every network is already stored");
     return store;
   }
-  observer.note(fmt::format("{}: {} of {}, {} trials to do on {}", study.name,
-                            counted(study.points(), "point"), counted(study.settings.runs(), "run"),
-                            count_text(pending.progress().trials), hardware.description()));
+  observer.note(
+      fmt::format("{}: {} of {}, {} {} to do on {}", study.name, counted(study.points(), "point"),
+                  counted(study.settings.runs(), "run"), count_text(pending.progress().trials),
+                  pending.progress().trials == 1 ? "trial" : "trials", hardware.description()));
   for (const auto& engine : hardware.engines()) engine->prepare(*study.point(0));
   const Progress end = simulate(study, pending, *store, hardware, observer);
-  observer.note(fmt::format("simulated {:.0f} trials in {} ({} trials a second)", end.trials_done,
+  observer.note(fmt::format("simulated {} in {} ({} trials a second)",
+                            counted(std::llround(end.trials_done), "trial"),
                             duration_text(end.seconds), count_text(end.trials_done / end.seconds)));
   return store;
 }

@@ -214,7 +214,7 @@ std::string describe_cost(Study study, const RunOptions& options) {
   const double trials = whole.survey.trials * whole.settings.runs();
   text += fmt::format("networks: {}\ntrials:   {:.0f}\n", whole.networks(), trials);
   if (estimate.trials < trials)
-    text += fmt::format("left:     {:.0f} trials of {}\n", estimate.trials,
+    text += fmt::format("left:     {} of {}\n", counted(std::llround(estimate.trials), "trial"),
                         counted(estimate.networks, "network"));
   // The parts hold what results.nc does, and the final states if those are kept.
   const bool adds_states = keeps_final_state(whole) && !whole.survey.records_state;

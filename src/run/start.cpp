@@ -9,6 +9,7 @@
 #include "store/note.hpp"
 #include "support/csv.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 
@@ -138,7 +139,7 @@ Start::Start(Study& study, const InitialWeights& weights, const std::filesystem:
     if (weights.values_mv.empty())
       open_source(study, stated.empty() ? stored : stated, Folder(folder));
     if (origin_.scope.runs > 0 && std::cmp_greater(runs_, origin_.scope.runs))
-      throw InputError(fmt::format("they have only {} runs", origin_.scope.runs));
+      throw InputError("they have only " + counted(origin_.scope.runs, "run"));
     if (!origin_.scope.points.empty()) {
       if (study.settings.names("start.point").size() > origin_.axes.size())
         throw InputError("\"start.point\" names more axes than they have");

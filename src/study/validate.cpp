@@ -10,6 +10,7 @@
 #include "study/plot_settings.hpp"
 #include "study/toml.hpp"
 #include "support/limits.hpp"
+#include "support/text.hpp"
 
 namespace spikevote {
 namespace {
@@ -70,7 +71,8 @@ void check_phases(Study& study) {
   study.settings.require(
       !study.origins.contains("protocol.blocks") || study.settings.blocks() == total,
       {"protocol.blocks"},
-      fmt::format("the phases add up to {} blocks (change those, as in phase.1.blocks)", total));
+      fmt::format("the phases add up to {} (change those, as in phase.1.blocks)",
+                  counted(total, "block")));
   study.settings.set("protocol.blocks", total);
 }
 

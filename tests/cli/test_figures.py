@@ -208,3 +208,23 @@ def test_the_report_opens_with_the_finding_and_ends_with_the_methods():
     assert "gain = 0.02" in parameters and "share" not in parameters
     methods = page.split("<h2>Methods")[1]
     assert "except for links.gain = 0.02" in methods and methods.endswith(NET + "</pre>\n</html>\n")
+
+
+def test_a_run_without_learning_speaks_of_no_blocks_and_shows_small_numbers():
+    Path("x.model").write_text("trial:\n    measure reward = 0.0002 * (1 + uniform())\n")
+    study = 'model = "x.model"\nruns = 4\nprotocol = { blocks = 0, test_trials = 1 }'
+    printed = run(study, plots=True).stdout
+    page = html.unescape(Path("out/report.html").read_text())
+    mean, sd = (float(table()[0][f"reward_{name}"]) for name in ("mean", "sd"))
+    assert figures() == []
+    assert f"{mean:.5f} ± {sd:.5f}" in printed
+    assert f"The reward is {mean:.3g} ± {sd:.2g}. " in page
+    methods = page.split("<h2>Methods")[1]
+    assert "over 1 trial without learning" in methods and "block" not in methods
+
+
+def test_bands_lie_behind_all_curves():
+    run(f"{TINY}sweep.neuron.resets = [true, false]", plots=True)
+    for panel in Path("out/figures/learning.gp").read_text().split("\nplot ")[1:]:
+        layers = re.findall(r"with (filledcurves|linespoints)", panel)
+        assert layers[:4] == 2 * ["filledcurves"] + 2 * ["linespoints"]
