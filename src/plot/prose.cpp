@@ -60,10 +60,18 @@ std::string axis_text(const Study& study, const Axis& axis) {
   return fmt::format("the {} over {}", label_of(study, axis), listed(values));
 }
 
+/// Whether there is one stretch of trials, in which nothing learns.
+bool is_plain_simulation(const Study& study) {
+  const auto point = study.point(0);
+  return study.settings.blocks() == 0 || (study.settings.blocks() == 1 && !point->learns &&
+                                          point->outlines.front().test_trials == 0);
+}
+
 std::string protocol_text(const Study& study, const PhaseOutline& first) {
-  if (study.settings.blocks() == 0)
-    return fmt::format("Measures are means over {} without learning. ",
-                       counted(first.test_trials, "trial"));
+  if (is_plain_simulation(study))
+    return fmt::format(
+        "Measures are means over {} without learning. ",
+        counted(study.settings.blocks() == 0 ? first.test_trials : first.learning_trials, "trial"));
   std::string text =
       fmt::format("Each network learned for {} of {}. ", counted(study.settings.blocks(), "block"),
                   counted(first.learning_trials, "trial"));
@@ -96,7 +104,7 @@ class Findings {
 
   /// Such as "reward is 0.9 after 512 learning trials, from 0.1 at the start".
   [[nodiscard]] std::string outcome(std::size_t point) const {
-    if (results_.blocks() == 0) return fmt::format("{} is {}", score_.meaning, value(point));
+    if (is_plain_simulation(study_)) return fmt::format("{} is {}", score_.meaning, value(point));
     const double start = results_.statistics(score_.name, point, 0).mean;
     return fmt::format(
         "{} is {} after {}{}", score_.meaning, value(point),
@@ -164,6 +172,7 @@ std::string search_text(const Search& search) {
 }  // namespace
 
 std::string finding(const Results& results) {
+  if (results.study().survey.measures.empty()) return "The model has no measures.";
   if (results.study().survey.score.empty()) return "No point has a final score.";
   const Findings findings(results);
   std::vector<std::size_t> scored;

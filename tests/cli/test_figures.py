@@ -228,3 +228,12 @@ def test_bands_lie_behind_all_curves():
     for panel in Path("out/figures/learning.gp").read_text().split("\nplot ")[1:]:
         layers = re.findall(r"with (filledcurves|linespoints)", panel)
         assert layers[:4] == 2 * ["filledcurves"] + 2 * ["linespoints"]
+
+
+def test_a_simulation_with_no_measures_loses_no_run_and_learns_nothing():
+    cells = "population a:\n    parameter cells = 2\n    state spike = 0\n"
+    Path("x.model").write_text(f"{cells}step 1 ms:\n    a: spike = t == 0\ntrial: run 50 ms\n")
+    done = spikevote("simulate", "x.model", "--out=out")
+    assert "counted" not in done.stdout and "1 trials" not in done.stderr
+    methods = Path("out/report.html").read_text().split("<h2>Methods")[1]
+    assert "1 trial without learning" in methods and "block" not in methods
