@@ -25,8 +25,8 @@ std::vector<Key> track_keys() {
       names_key("record.by_step", "variables to keep after each step of the chosen trials"),
       names_key("record.spikes", "populations whose spikes are listed, in the chosen trials"),
       choice_key("record.step_kind", {"last", "test", "learning"},
-                 "whether those are of the last test or are learning trials; last is the kind that "
-                 "the study ends with"),
+                 "which trials to choose from; last takes the final test, or the learning trials "
+                 "if there are no tests"),
       integers_key("record.step_trials", {-1}, {-1e15, 1e15},
                    "the chosen trials, from 0, or back from -1 for the last"),
       integers_key("record.step_runs", {0}, {0, 1e9},

@@ -211,7 +211,8 @@ def test_the_report_opens_with_the_finding_and_ends_with_the_methods():
 
 
 def test_a_run_without_learning_speaks_of_no_blocks_and_shows_small_numbers():
-    Path("x.model").write_text("trial:\n    measure reward = 0.0002 * (1 + uniform())\n")
+    groups = "shared a:\n    state x = 0.0002 * (1 + uniform())\nstep 1 ms:\n    a: x *= 1\n"
+    Path("x.model").write_text(f"{groups}trial:\n    measure reward = a.x\n")
     study = 'model = "x.model"\nruns = 4\nprotocol = { blocks = 0, test_trials = 1 }'
     printed = run(study, plots=True).stdout
     page = html.unescape(Path("out/report.html").read_text())
@@ -225,9 +226,9 @@ def test_a_run_without_learning_speaks_of_no_blocks_and_shows_small_numbers():
 
 def test_bands_lie_behind_all_curves():
     run(f"{TINY}sweep.neuron.resets = [true, false]", plots=True)
-    for panel in Path("out/figures/learning.gp").read_text().split("\nplot ")[1:]:
-        layers = re.findall(r"with (filledcurves|linespoints)", panel)
-        assert layers[:4] == 2 * ["filledcurves"] + 2 * ["linespoints"]
+    script = Path("out/figures/learning.gp").read_text()
+    layers = re.findall(r"\$data.* with (filledcurves|linespoints)", script)
+    assert layers == 2 * (2 * ["filledcurves"] + 2 * ["linespoints"])
 
 
 def test_a_simulation_with_no_measures_loses_no_run_and_learns_nothing():

@@ -70,7 +70,7 @@ def test_a_model_draws_no_warning(model):
     assert spikevote("check", "x.model").stderr == ""
 
 
-def test_the_walk_through_adds_a_rule():
+def test_the_walk_through_adds_a_rule(monkeypatch):
     page = ROOT / "docs/extending.md"
     example = (ROOT / "examples/new_rule/covariance.hpp").read_text()
     assert blocks(page, "cpp")[0] in example
@@ -80,8 +80,14 @@ def test_the_walk_through_adds_a_rule():
     shutil.copy("examples/new_rule/covariance.hpp", "src/builtin/rules")
     registry = Path("src/builtin/registry.hpp")
     registry.write_text(re.sub(r"using Rule = .*\n", blocks(page, "cpp")[1], registry.read_text()))
-    unoptimised = ["-DCMAKE_BUILD_TYPE=None", "-DSPIKEVOTE_CUDA=OFF"]
-    subprocess.run(["cmake", "-S", ".", "-B", "build", "-G", "Ninja", *unoptimised], check=True)
+    # With the main build's options, ccache has all the code that doesn't see the rule.
+    monkeypatch.setenv("CCACHE_BASEDIR", str(Path.cwd()))
+    names = "CMAKE_CXX_COMPILER", "CMAKE_CXX_COMPILER_LAUNCHER", "SPIKEVOTE_WERROR"
+    cache = (ROOT / "build/CMakeCache.txt").read_text().splitlines()
+    options = [f"-D{line}" for line in cache if line.split(":")[0] in names]
+    subprocess.run(
+        ["cmake", "-B", "build", "-GNinja", "-DSPIKEVOTE_CUDA=OFF", *options], check=True
+    )
     subprocess.run(["cmake", "--build", "build", "--parallel", "2"], check=True)
     follow(page, Path("build").resolve())
     first, *_, last = Path("results/covariance/summary.csv").read_text().splitlines()[1:]

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include "language/data/arrays.hpp"
 #include "language/data/table_header.hpp"
 #include "numerics/indices.hpp"
@@ -26,6 +28,7 @@ class EventRows {
  public:
   EventRows(CsvFile& csv, std::vector<std::string> headings)
       : csv_(csv), headings_(std::move(headings)) {
+    for (std::string& heading : headings_) boost::to_lower(heading, std::locale::classic());
     const bool is_nest = !column("cell");
     cell_ = column(is_nest ? "sender" : "cell").value_or(0);
     first_cell_ = is_nest ? 1 : 0;
@@ -37,9 +40,10 @@ class EventRows {
     unit_ms_ = column("time_s") ? 1000 : 1;
     sample_ = column("sample");
     label_ = column("label");
-    for (const char* heading : {"population", "trial", "run"}) {
-      if (const auto found = column(heading); found && !sample_)
-        constant_columns_.emplace(*found, "");
+    for (std::size_t place = 0; place < headings_.size() && !sample_; ++place) {
+      for (const char* start : {"population", "trial", "run", "sample"}) {
+        if (headings_[place].starts_with(start)) constant_columns_.emplace(place, "");
+      }
     }
   }
 
@@ -107,7 +111,7 @@ class EventRows {
 Table from_text(const std::string& name, std::string_view text) {
   const bool is_old_nest = name.ends_with(".gdf");
   const auto names_cells = [](const std::string& cell) {
-    return uncommented(cell) == "cell" || uncommented(cell) == "sender";
+    return boost::iequals(uncommented(cell), "cell") || boost::iequals(uncommented(cell), "sender");
   };
   CsvFile csv = is_old_nest ? open_table(name, text) : CsvFile(name, text, [&](Cells cells) {
     return cells.size() > 1 && std::ranges::any_of(cells, names_cells);
