@@ -180,7 +180,7 @@ def heard(source, trial=0):
         ("a.csv", ",time_s,cell\n0,0.0007,1\n1,3e-4,0\n2,0.0003,0\n3,0,2\n"),
         ("a.csv", "\ufeffcell;time_ms\r\n1;0,7\r\n0;0,3\r\n0;0,3\r\n2;0\r\n"),
         ("a.dat", "# NEST version: 3.7\n# v2\nsender\ttime_ms\n3\t0.0\n1\t0.3\n1\t0.3\n2\t0.700\n"),
-        ("a.csv", "Sample,Cell,Time_ms\n0,1,0.7\n1,1,0.1\n0,0,0.3\n0,0,0.3\n0,2,0\n"),
+        ("a.csv", "Sample,Cell,Time_ms,Label\n0,1,.7,4\n1,1,0,8\n0,0,.3,4\n0,0,.3,4\n0,2,0,4\n"),
         ("a.gdf", "3\t0.000\t\n1\t0.300\t\n1\t0.300\t\n2\t0.700\t\n"),
     ],
 )
