@@ -17,6 +17,25 @@ auto without_gil(Action action) {
   return action();
 }
 
+/// Calls watch(steps done, rows for each variable, rows of step, cell and value for each list).
+std::function<void(const language::Steps&)> calling(nb::handle watch) {
+  return [watch](const language::Steps& steps) {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    nb::list values;
+    for (const std::vector<float>& own : steps.values) values.append(as_numpy({{own.size()}, own}));
+    nb::list spikes;
+    for (const auto& own : steps.spikes) {
+      Array rows{{own.size(), 3}, {}};
+      for (const auto& [step, cell, count] : own)
+        rows.values.insert(rows.values.end(),
+                           {static_cast<float>(step), static_cast<float>(cell), count});
+      spikes.append(as_numpy(std::move(rows)));
+    }
+    watch(steps.end, values, spikes);
+  };
+}
+
 nb::dict run_trials(Networks& networks, std::int64_t count, bool learning) {
   const auto go_on = [] {
     const nb::gil_scoped_acquire gil;
@@ -39,6 +58,21 @@ void define_networks(nb::module_& module) {
                     source.read.is_driven = true;
                     return without_gil([&] { return Networks(source.study(), hardware); });
                   })
+      .def_static(
+          "watched",
+          [](StudySource source, const HardwareOptions& hardware,
+             const decltype(Watchlist::values)& values, int every,
+             const std::vector<std::string>& spikes, nb::handle watch) {
+            source.read.is_driven = true;
+            const Watchlist watchlist{values, every, spikes, calling(watch)};
+            return without_gil([&] { return Networks(source.study(), hardware, watchlist); });
+          },
+          nb::keep_alive<0, 6>())
+      .def("set_past",
+           [](Networks& networks, const std::string& name, const std::string& synapses,
+              const nb::ndarray<const float, nb::c_contig, nb::device::cpu>& rows) {
+             networks.set_past(name, synapses, {rows.data(), rows.size()});
+           })
       .def_static("restored",
                   [](const nb::bytes& saved, const HardwareOptions& hardware) {
                     const std::string_view bytes(saved.c_str(), saved.size());

@@ -4,6 +4,7 @@ from ._batch import run_batch
 from ._core import InputError, devices
 from ._core import version as __version__
 from ._dataset import load
+from ._from_brian2 import from_brian2
 from ._networks import Networks
 from ._present import Figure, Figures, compare, plot
 from ._run import run, simulate
@@ -24,6 +25,7 @@ __all__ = [
     "candidates",
     "compare",
     "devices",
+    "from_brian2",
     "load",
     "plot",
     "run",

@@ -52,9 +52,23 @@ class Stimuli:
 
 @dataclass(frozen=True)
 class Model:
-    """A model's text in place of its file, as the value of "model"."""
+    """A model's text in place of its file, as the value of "model".
+
+    `files` has the contents of any tables and events that the text names.
+    """
 
     text: str
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False, hash=False)
+
+    def __str__(self) -> str:
+        return textwrap.dedent(self.text)
+
+    def save(self, path: PathLike) -> None:
+        """Write the text as this file, and its tables beside it."""
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        for name, contents in self.files.items():
+            (Path(path).parent / name).write_bytes(contents)
+        Path(path).write_text(str(self), encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -128,7 +142,8 @@ class StudyWriter:
         if isinstance(value, Stimuli | Events):
             return self._file(type(value).__name__.lower(), value.to_csv(), ".csv")
         if isinstance(value, Model):
-            return self._file("model", textwrap.dedent(value.text), ".model")
+            self.files.update(value.files)
+            return self._file("model", str(value), ".model")
         if getattr(value, "ndim", None) == 2:
             return self._file("table", _table_csv(value), ".csv")
         if getattr(value, "ndim", None) == 3:

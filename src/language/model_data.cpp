@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "language/data/arrays.hpp"
 #include "language/data/events.hpp"
 #include "support/error.hpp"
@@ -32,12 +33,23 @@ Table ModelData::read(int index, const std::string& path, const Files& files) co
     if (!columns.empty()) return read_list(file, bytes, columns);
     return numerics_ == 1 ? read_numerics_1_table(file, bytes) : read_table(file, bytes);
   }
-  if (!columns.empty())
-    throw InputError(
-        fmt::format(R"({}: an array has no column "{}". Save the table as CSV, with a header)",
-                    file, *columns.begin()));
-  return is_npy(bytes) ? read_npy(file, bytes)
-                       : Hdf5File(file, bytes).table(dataset.substr(dataset.empty() ? 0 : 1));
+  Table table = is_npy(bytes)
+                    ? read_npy(file, bytes)
+                    : Hdf5File(file, bytes).table(dataset.substr(dataset.empty() ? 0 : 1));
+  if (columns.empty()) return table;
+  for (const std::string& heading : columns) {
+    if (table.has_depth || table.column_named(heading) < 0)
+      throw InputError(
+          fmt::format(R"({}: an array has no column "{}". Save the table as CSV, with a header)",
+                      file, heading));
+    for (int row = 0; row < table.rows; ++row) {
+      if (!(std::abs(table.at(row, table.column_named(heading))) < 0x1p24F))
+        throw InputError(fmt::format(
+            R"({}: row {}, column "{}": an array can hold ids up to 16,777,215. Save longer ones as CSV)",
+            file, row, heading));
+    }
+  }
+  return as_list(std::move(table), columns);
 }
 
 std::shared_ptr<const Table> ModelData::table(int index, const Values& values,

@@ -59,4 +59,19 @@ void restore(const Program& program, Simulation& simulation, const State& state)
   for (const int ring : other_rings) refit_ring(program, simulation, state, ring);
 }
 
+void set_past(const Program& program, Simulation& simulation, int variable,
+              const std::string& synapses, std::span<const float> rows) {
+  const std::string name = program.name_of(variable) + " on its way to " + synapses;
+  for (int ring = 0; ring < std::ssize(program.variables); ++ring) {
+    const Variable& own = program.variables[ring];
+    if (own.kind != Variable::Kind::state || program.name_of(ring) != name) continue;
+    std::vector<float> past(simulation.read(ring).size());
+    if (past.empty()) continue;
+    std::copy_n(rows.rbegin(), std::min(rows.size(), past.size()), past.rbegin());
+    simulation.write(ring, past);
+    if (own.ring_arrival != none)
+      simulation.write(own.ring_arrival, std::span(past).first(simulation.read(variable).size()));
+  }
+}
+
 }  // namespace spikevote::language

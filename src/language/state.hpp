@@ -17,4 +17,9 @@ State state_of(const Program& program, Simulation& simulation, bool has_old_wiri
 /// first value, and a delay that now rounds to other steps keeps as much of its past as it can.
 void restore(const Program& program, Simulation& simulation, const State& state);
 
+/// Fills the ring in which some synapses delay a variable, from rows of its last steps, the oldest
+/// first. Before those it was 0. The ring must not have turned yet.
+void set_past(const Program& program, Simulation& simulation, int variable,
+              const std::string& synapses, std::span<const float> rows);
+
 }  // namespace spikevote::language

@@ -59,11 +59,14 @@ struct Placing {
 
 class Networks::Driver {
  public:
-  Driver(Study wanted, const HardwareOptions& options)
+  Driver(Study wanted, const HardwareOptions& options, Watchlist watchlist = {})
       : study(checked_for_driving(std::move(wanted), options)),
         hardware(study, options),
         family_(model_of(study)),
-        program_(program_of(study)) {
+        program_(program_of(study)),
+        watchlist_(std::move(watchlist)) {
+    if (watchlist_.watch && study.networks() > 1)
+      throw InputError("only a lone network can be watched");
     const language::ModelEngine& engine = own_engine();
     double bytes = 0;
     for (std::size_t k = 0; k < study.points(); ++k) {
@@ -187,6 +190,11 @@ class Networks::Driver {
     Rows carries = simulations_->read_all(variable.carry);
     for (std::vector<float>& row : carries) std::ranges::fill(row, 0);
     simulations_->write_all(variable.carry, carries);
+  }
+
+  void set_past(const std::string& name, const std::string& synapses, std::span<const float> rows) {
+    language::set_past(*points_[0]->program, (*simulations_)[0],
+                       recordables_[0][index_of(name)].source, synapses, rows);
   }
 
   std::map<std::string, Array> trial(std::int64_t count, bool learning,
@@ -322,7 +330,17 @@ class Networks::Driver {
   }
 
   [[nodiscard]] std::shared_ptr<const ModelPoint> driven_point(std::vector<Phase> phases) const {
-    return family_.plain_point(std::move(phases), study.files, true);
+    const auto point = family_.plain_point(std::move(phases), study.files, true);
+    if (!watchlist_.watch) return point;
+    const std::vector<Recordable> all = point->recordables();
+    point->watched.every = watchlist_.every;
+    point->recording.steps_are_learning = point->recording.has_every_trial =
+        !watchlist_.values.empty() || !watchlist_.spikes.empty();
+    for (const auto& [name, members] : watchlist_.values)
+      point->watched.values.push_back({recordable_named(all, name).source, members});
+    for (const std::string& name : watchlist_.spikes)
+      point->watched.spikes.push_back(recordable_named(all, name).source);
+    return point;
   }
 
   [[nodiscard]] std::string in_network(std::size_t network, const std::string& message) const {
@@ -419,6 +437,7 @@ class Networks::Driver {
 
   /// Runs at most so many, since a phase may end first. Returns how many.
   std::int64_t run_trials(std::int64_t trials, bool learning, Rows& logs) {
+    if (watchlist_.watch) trials = 1;
     for (Driven& network : networks_) trials = std::min(trials, enter_phase(network));
     std::vector<Job> jobs;
     for (const Driven& network : networks_) {
@@ -430,6 +449,9 @@ class Networks::Driver {
                       .first_trial = learning ? learned : network.tested_before + other_trials_,
                       .first_number = learning ? learned : others_in_a_row_,
                       .trials = goes_on ? static_cast<int>(trials) : 0});
+      if (network.point->watched.empty()) continue;
+      jobs.back().watched = &network.point->watched;
+      jobs.back().watch = watchlist_.watch;
     }
     simulations_->run(jobs);
     (learning ? learning_trials : other_trials_) += trials;
@@ -453,6 +475,7 @@ class Networks::Driver {
 
   const language::ModelFamily& family_;
   const language::Program& program_;
+  Watchlist watchlist_;
   std::vector<std::shared_ptr<const ModelPoint>> points_;  ///< As the networks were made.
   std::vector<std::vector<Recordable>> recordables_;       ///< For each of those.
   std::vector<std::size_t> shape_;
@@ -466,8 +489,8 @@ class Networks::Driver {
   std::int64_t at_once_ = 1;  ///< Trials that take about a tenth of a second.
 };
 
-Networks::Networks(Study study, const HardwareOptions& options)
-    : driver_(std::make_unique<Driver>(std::move(study), options)) {
+Networks::Networks(Study study, const HardwareOptions& options, Watchlist watchlist)
+    : driver_(std::make_unique<Driver>(std::move(study), options, std::move(watchlist))) {
   driver_->take_start();
 }
 
@@ -487,6 +510,10 @@ Array Networks::get(const std::string& name) { return driver_->get(name); }
 void Networks::set(const std::string& name, std::span<const double> values,
                    std::span<const std::size_t> shape) {
   driver_->set(name, values, shape);
+}
+void Networks::set_past(const std::string& name, const std::string& synapses,
+                        std::span<const float> rows) {
+  driver_->set_past(name, synapses, rows);
 }
 std::map<std::string, Array> Networks::trial(std::int64_t count, bool learning,
                                              const std::function<bool()>& go_on) {

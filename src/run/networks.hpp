@@ -2,11 +2,21 @@
 
 // A model's networks, driven trial by trial by a program.
 
+#include "language/job.hpp"
 #include "run/hardware.hpp"
 #include "run/observer.hpp"
 #include "support/error.hpp"
 
 namespace spikevote {
+
+/// What to keep of each step of a lone network, in the base units.
+struct Watchlist {
+  /// Variables, each with its members in ascending order. Sparse synapses list none and give all.
+  std::vector<std::pair<std::string, std::vector<std::uint32_t>>> values;
+  int every = 1;                    ///< So many steps make a row of those.
+  std::vector<std::string> spikes;  ///< Variables of cells, listed wherever they aren't 0.
+  std::function<void(const language::Steps&)> watch;  ///< Gets them while a trial runs.
+};
 
 /// All the networks of a study, which stay in an engine's memory. Arrays have the dimensions
 /// (axes…, run, members…), with NaN where a network is smaller than others. One thread may use it
@@ -14,7 +24,7 @@ namespace spikevote {
 class Networks {
  public:
   /// Throws InputError if the study has no model, or its networks don't fit in memory together.
-  explicit Networks(Study study, const HardwareOptions& options = {});
+  explicit Networks(Study study, const HardwareOptions& options = {}, Watchlist watchlist = {});
   /// Goes on from save(), with the same bits on any back end.
   static Networks restored(std::string_view saved, const HardwareOptions& options = {});
   Networks(Networks&&) noexcept;
@@ -37,6 +47,10 @@ class Networks {
   void set(const std::string& name, const std::vector<double>& values) {
     set(name, values, std::array{values.size()});
   }
+
+  /// Sets what a lone network's delayed synapses remember of a `state` of cells: a row for each of
+  /// the last steps, the oldest first. Before those it was 0.
+  void set_past(const std::string& name, const std::string& synapses, std::span<const float> rows);
 
   /// Runs trials, and gives each measure as (axes…, run, trial). Without `learning` the state still
   /// carries on. If go_on() turns false it throws Interrupted, between two trials.

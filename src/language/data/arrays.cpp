@@ -8,6 +8,7 @@
 #include <cstring>
 #include <regex>
 
+#include <unordered_map>
 #include "support/error.hpp"
 #include "support/limits.hpp"
 
@@ -67,6 +68,19 @@ void transpose(Table& table) {
                  k / rows / table.columns] = given[k];
 }
 
+/// The fields of an array of records, which must all have one type, and that type.
+std::pair<std::vector<std::string>, std::string> fields_of(const std::string& header) {
+  std::vector<std::string> names;
+  std::set<std::string> types;
+  const std::regex field(R"(\('([^']{1,200})', '([^']{1,20})'\))");
+  for (std::sregex_iterator next(header.begin(), header.end(), field);
+       next != std::sregex_iterator(); ++next) {
+    names.push_back(next->str(1));
+    types.insert(next->str(2));
+  }
+  return {names, types.size() == 1 ? fmt::format("'descr': '{}'", *types.begin()) : header};
+}
+
 hid_t open_image(const std::string& name, std::string_view bytes) {
   const hid_t file = H5LTopen_file_image(const_cast<char*>(bytes.data()),
                                          bytes.size(),  // NOLINT(*-const-cast): it is only read
@@ -83,10 +97,11 @@ bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF"); }
 Table read_npy(const std::string& name, std::string_view bytes) {
   const std::size_t start = std::min(bytes.find('{'), bytes.size());
   const std::size_t end = std::min(bytes.find('\n', start), bytes.size() - 1) + 1;
-  const std::string header(bytes.substr(start, std::min<std::size_t>(end - start, 1000)));
+  const std::string header(bytes.substr(start, std::min<std::size_t>(end - start, 60'000)));
+  const auto [fields, described] = fields_of(header);
   std::smatch type;
   std::smatch extents;
-  if (!std::regex_search(header, type,
+  if (!std::regex_search(described, type,
                          std::regex("'descr': *'([<>|=])(f(?=[248])|[iub])([1248])'")) ||
       !std::regex_search(header, extents, std::regex(R"('shape': *\(([\d, ]{0,200})\))")))
     throw InputError(name +
@@ -98,6 +113,7 @@ Table read_npy(const std::string& name, std::string_view bytes) {
   for (std::sregex_iterator next(extents[1].first, extents[1].second, number);
        next != std::sregex_iterator(); ++next)
     shape.push_back(std::stod(next->str()));
+  if (!fields.empty()) shape.push_back(static_cast<double>(fields.size()));
   const std::size_t item_bytes = std::stoul(type[3]);
   double size = 1;
   for (const double extent : shape) size *= extent;
@@ -105,6 +121,7 @@ Table read_npy(const std::string& name, std::string_view bytes) {
     throw InputError(name + ": it ends before its last number");
 
   Table table = table_shaped(name, shape);
+  table.headings = fields;
   std::string numbers(bytes.substr(end, table.values.size() * item_bytes));
   numbers.resize(table.values.size() * std::max(item_bytes, sizeof(float)));
   const hdf5::Session session;
@@ -113,6 +130,21 @@ Table read_npy(const std::string& name, std::string_view bytes) {
   std::memcpy(table.values.data(), numbers.data(), table.values.size() * sizeof(float));
   if (header.find("'fortran_order': True") != std::string::npos) transpose(table);
   return with_values_checked(name, std::move(table));
+}
+
+Table as_list(Table table, const std::set<std::string>& name_columns) {
+  for (const std::string& heading : name_columns) {
+    const int column = table.column_named(heading);
+    std::vector<std::string>& names = table.names[column];
+    std::unordered_map<float, float> places;
+    for (std::size_t k = column; k < table.values.size(); k += table.columns) {
+      const auto [place, is_new] = places.try_emplace(table.values[k], names.size());
+      if (is_new) names.push_back(fmt::format("{}", place->first));
+      table.values[k] = place->second;
+    }
+  }
+  table.finish();
+  return table;
 }
 
 Hdf5File::Hdf5File(std::string name, std::string_view bytes)
