@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include <cmath>
 #include "language/data/arrays.hpp"
 #include "language/data/events.hpp"
 #include "support/error.hpp"
@@ -36,20 +35,7 @@ Table ModelData::read(int index, const std::string& path, const Files& files) co
   Table table = is_npy(bytes)
                     ? read_npy(file, bytes)
                     : Hdf5File(file, bytes).table(dataset.substr(dataset.empty() ? 0 : 1));
-  if (columns.empty()) return table;
-  for (const std::string& heading : columns) {
-    if (table.has_depth || table.column_named(heading) < 0)
-      throw InputError(
-          fmt::format(R"({}: an array has no column "{}". Save the table as CSV, with a header)",
-                      file, heading));
-    for (int row = 0; row < table.rows; ++row) {
-      if (!(std::abs(table.at(row, table.column_named(heading))) < 0x1p24F))
-        throw InputError(fmt::format(
-            R"({}: row {}, column "{}": an array can hold ids up to 16,777,215. Save longer ones as CSV)",
-            file, row, heading));
-    }
-  }
-  return as_list(std::move(table), columns);
+  return columns.empty() ? std::move(table) : as_list(file, std::move(table), columns);
 }
 
 std::shared_ptr<const Table> ModelData::table(int index, const Values& values,

@@ -11,7 +11,7 @@ namespace spikevote {
 
 /// What to keep of each step of a lone network, in the base units.
 struct Watchlist {
-  /// Variables, each with its members in ascending order. Sparse synapses list none and give all.
+  /// Variables, each with its members in ascending order.
   std::vector<std::pair<std::string, std::vector<std::uint32_t>>> values;
   int every = 1;                    ///< So many steps make a row of those.
   std::vector<std::string> spikes;  ///< Variables of cells, listed wherever they aren't 0.

@@ -25,11 +25,11 @@ def model_of(network: Any, duration: Any, namespace: Mapping[str, Any], level: i
     b2.set_device("spikevote", **all_devices["spikevote"].build_options)
     try:
         objects = prepare(network, namespace, network.t + duration)
+        network.after_run()
     finally:
         reset_device()
         for pathway in pathways:  # Brian2 would keep it for a run on another device.
             pathway._pushspikes_codeobj = None
-        network.after_run()
     if not objects:
         raise ValueError("the network has no objects")
 

@@ -62,6 +62,7 @@ class Group:
     declarations: list[str] = field(default_factory=list)
     columns: dict[str, NDArray[Any]] = field(default_factory=dict)
     rule: list[str] | None = None  # It replaces an edge list that has nothing but its two ends.
+    matrix: tuple[int, int] | None = None  # Its shape, if the synapses are better held as one.
 
     @property
     def has_cells(self) -> bool:
@@ -74,6 +75,8 @@ class Group:
         """An expression for each member's own value."""
         heading = fresh_name(wanted, set(self.columns))
         self.columns[heading] = values
+        if self.matrix:
+            return f"_values[pre.i, post.i, {len(self.columns) - 2}]"
         return f'_values[i, "{heading}"]' if self.has_cells else f'_values["{heading}"]'
 
     def constant(self, wanted: str, value: str) -> str:
@@ -166,6 +169,12 @@ class Draft:
         source = []
         if group.rule is not None and len(group.columns) == 2:
             source = group.rule
+        elif group.matrix:
+            pre, post, *others = group.columns.values()
+            layers = np.zeros((*group.matrix, 1 + len(others)), np.float32)
+            layers[pre, post] = np.column_stack([np.ones(group.size), *others])
+            self._files[f"{group.name}.npy"] = _npy(layers)
+            source = [f'table _values = "{group.name}.npy"', "where _values[pre.i, post.i, 0]"]
         elif group.columns:
             records = np.empty(group.size, [(name, "<f4") for name in group.columns])
             for name, values in group.columns.items():

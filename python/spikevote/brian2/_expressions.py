@@ -4,6 +4,7 @@ import ast
 import inspect
 import math
 import operator
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,7 @@ from ._script import Names, Statement, parse_expression, refuse, root_of
 from ._variables import Variables, counts_steps
 
 RENAMED = {"rand": "uniform", "randn": "normal", "int": "truncate"}
+ZERO = ast.Name("0")
 IN_DOUBLES: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -39,13 +41,8 @@ ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Po
 
 def verbatim(text: str) -> ast.expr:
     """Text of the language as an operand."""
-    has_operator = text.startswith("-") or any(f" {sign} " in text for sign in "+-*/")
-    is_closed = (
-        text.endswith(")") and text.index("(") == text.rindex("(") <= text.index(" ")
-        if has_operator
-        else True
-    )
-    return ast.Name(text if is_closed else f"({text})")
+    is_simple = not text.startswith("-") and not re.search(r" [-+*/] ", text)
+    return ast.Name(text if is_simple else f"({text})")
 
 
 @dataclass
@@ -107,6 +104,12 @@ class Scope:
         return self.context.variables.place(flag).name
 
     def _set_temporary(self, statement: Statement, conditions: Sequence[str]) -> None:
+        is_bare_zero = statement.target.startswith("_") and ast.unparse(statement.result) == "0"
+        if is_bare_zero or self._is_zero(
+            statement.result
+        ):  # As a `let` it would lose its dimension.
+            self.locals[statement.target] = ZERO
+            return
         value = self.text(statement.result)
         if statement.target in self.stored:
             dim = self.dimensions(statement.result)
@@ -130,6 +133,8 @@ class Scope:
     def translate(self, tree: ast.expr) -> ast.expr:
         if (written := self._as_quantity(tree)) is not None:
             return verbatim(written)
+        if self._is_zero(tree):
+            return ZERO
         match tree:
             case ast.Constant(bool() | int() | float() as value):
                 return ast.Name(_units.number(value))
@@ -353,6 +358,19 @@ class Scope:
                 value = (self.fixed_value(left) or 0) * float(self.names[unit].value)
                 return _units.quantity(value, self.names[unit].dim)
         return None
+
+    def _is_zero(self, tree: ast.expr) -> bool:
+        """Brian2's stochastic methods leave such terms for equations without noise."""
+        match tree:
+            case ast.Name(name):
+                return self.locals.get(name) is ZERO
+            case ast.BinOp(left, ast.Mult(), right):
+                return self._is_zero(left) or self._is_zero(right)
+            case ast.BinOp(left, ast.Add() | ast.Sub(), right):
+                return self._is_zero(left) and self._is_zero(right)
+            case ast.UnaryOp(ast.USub(), operand) | ast.BinOp(operand, ast.Div()):
+                return self._is_zero(operand)
+        return False
 
     def _is_now(self, tree: ast.expr) -> bool:
         is_time = isinstance(tree, ast.Name) and tree.id == "t" and "t" not in self.locals

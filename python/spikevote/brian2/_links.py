@@ -61,6 +61,10 @@ class Links:
         order = slice(None) if np.all(keys[1:] >= keys[:-1]) else np.argsort(keys, kind="stable")
         cells = [own[order] for own in self.cells.values()]
         group = self.context.draft.edges(self.synapses.name, [*self.ends.values()], cells)
+        shape = (self.ends["pre"].size, self.ends["post"].size)
+        is_busy = self.synapses.summed_updaters or self.synapses.state_updater
+        if is_busy and len(keys) > 0.75 * np.prod(shape) and np.diff(keys[order]).all():
+            group.matrix = shape
         return Home(self.synapses, group, order)
 
     def member(self, side: str) -> str:

@@ -12,7 +12,6 @@ from brian2.core.variables import ArrayVariable
 from numpy.typing import NDArray
 
 from . import _units
-from ._draft import Group
 from ._expressions import Context, Scope
 from ._script import root_of
 from ._variables import counts_steps
@@ -26,26 +25,14 @@ class Recorder:
         self.every = steps
         self.members: dict[str, NDArray[Any]] = {}  # Those that are wanted, of each variable.
         self.lists: list[str] = []
-        self._groups: dict[str, Group] = {}
         self._chunks: dict[tuple[str, str], list[Floats]] = defaultdict(list)
         self._fills: list[Callable[[], None]] = []
 
     def watched_values(self) -> list[tuple[str, list[int]]]:
-        return [
-            (
-                key,
-                own.tolist() if self._groups[key].has_cells else [] if self._is_list(key) else [0],
-            )
-            for key, own in self.members.items()
-        ]
-
-    def _is_list(self, key: str) -> bool:
-        return self._groups[key].header.startswith("synapses")
+        return [(key, members.tolist()) for key, members in self.members.items()]
 
     def keep(self, values: list[Floats], lists: list[Floats]) -> None:
         for (key, members), rows in zip(self.members.items(), values, strict=True):
-            if self._is_list(key):  # The engine gives all synapses.
-                rows = rows.reshape(-1, self._groups[key].size)[:, members]
             self._chunks["rows", key].append(rows.reshape(-1, len(members)))
         for key, rows in zip(self.lists, lists, strict=True):
             self._chunks["list", key].append(rows)
@@ -185,7 +172,6 @@ class Recorder:
         if not isinstance(home.order, slice):
             chosen = np.argsort(home.order)[chosen]
         self.members[key] = np.union1d(self.members.get(key, chosen), chosen)
-        self._groups[key] = home.group
 
         def column() -> NDArray[Any]:
             rows = np.concatenate(self._chunks["rows", key])[ticks // self.every - is_direct]

@@ -118,9 +118,8 @@ class Variables:
         return np.clip(values, -_units.LARGEST, _units.LARGEST)
 
     def in_si(self, variable: Any, held: NDArray[np.float32]) -> NDArray[np.float64]:
-        values = np.where(np.abs(held) >= np.float32(_units.LARGEST), held * np.inf, held).astype(
-            float
-        )
+        values = held.astype(float)
+        values[np.abs(held) >= np.float32(_units.LARGEST)] *= np.inf
         check_whole(variable, values)
         if counts_steps(variable):
             return (values + self._grid.first) * self._grid.dt

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <regex>
 
-#include <unordered_map>
 #include "support/error.hpp"
 #include "support/limits.hpp"
 
@@ -132,15 +131,28 @@ Table read_npy(const std::string& name, std::string_view bytes) {
   return with_values_checked(name, std::move(table));
 }
 
-Table as_list(Table table, const std::set<std::string>& name_columns) {
+Table as_list(const std::string& name, Table table, const std::set<std::string>& name_columns) {
   for (const std::string& heading : name_columns) {
     const int column = table.column_named(heading);
+    if (column < 0 || table.has_depth)
+      throw InputError(
+          fmt::format(R"({}: an array has no column "{}". Save the table as CSV, with a header)",
+                      name, heading));
     std::vector<std::string>& names = table.names[column];
-    std::unordered_map<float, float> places;
+    std::vector<int> places;
     for (std::size_t k = column; k < table.values.size(); k += table.columns) {
-      const auto [place, is_new] = places.try_emplace(table.values[k], names.size());
-      if (is_new) names.push_back(fmt::format("{}", place->first));
-      table.values[k] = place->second;
+      const float value = table.values[k];
+      if (std::isnan(value) || value < 0 || value >= 0x1p24F || value != std::floor(value))
+        throw InputError(fmt::format(
+            R"({}: row {}, column "{}": an array's ids are whole numbers from 0 to 16,777,215. Save others as CSV)",
+            name, k / table.columns, heading));
+      const auto id = static_cast<std::size_t>(value);
+      if (id >= places.size()) places.resize(2 * id + 1, -1);
+      if (places[id] < 0) {
+        places[id] = static_cast<int>(names.size());
+        names.push_back(std::to_string(id));
+      }
+      table.values[k] = static_cast<float>(places[id]);
     }
   }
   table.finish();

@@ -17,7 +17,7 @@ bool is_hdf5(std::string_view bytes);
 /// An array of one to three dimensions. These throw InputError.
 Table read_npy(const std::string& name, std::string_view bytes);
 /// Takes the numbers in some columns of an array of records as names, such as an edge list's ends.
-Table as_list(Table table, const std::set<std::string>& name_columns);
+Table as_list(const std::string& name, Table table, const std::set<std::string>& name_columns);
 
 class Hdf5File {
  public:
