@@ -5,7 +5,8 @@
 Each script gets one core and empty caches, and is timed as a whole process. Brian2 takes its
 standalone mode, or its runtime mode if the script can't run in that. The table gives the largest
 relative difference between the two in any monitor's spike count or mean, and between the first
-spikes in ms.
+spikes in ms. Where a script with random numbers differs by over 1%, we run it with more seeds,
+and `sds` says how far Brian2's figures are from the mean of ours, at most.
 """
 
 import argparse
@@ -22,13 +23,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
+from statistics import geometric_mean, mean, stdev
 from typing import Any
 
 # It runs a script as the main program, and then saves what its monitors hold.
 LAUNCHER = """
 def _launch():
     import json, re, sys, brian2, numpy
-    device, path, out, backend = sys.argv[1:]
+    device, path, out, backend, seed = sys.argv[1:]
     text, monitors = open(path).read(), []
     def noting(init):
         return lambda own, *given, **named: (init(own, *given, **named), monitors.append(own))[0]
@@ -41,7 +43,9 @@ def _launch():
         text = re.sub(named, f"set_device('spikevote', backend='{backend}'", text)
     elif device == "cpp_standalone" and not re.search(named, text):
         brian2.set_device(device)
-    numpy.random.seed(1)
+    numpy.random.seed(int(seed))
+    sow = brian2.seed
+    brian2.seed = lambda own=None: sow((own or 0) + int(seed))
     sys.argv[:] = [path]
     exec(compile(text, path, "exec"), globals())
     found = {"sums": [], "first": []}
@@ -58,12 +62,24 @@ _launch()
 RANDOM = r"rand|\bxi\b|xi_|Poisson|\bp ?=|sample\("
 
 
-def launch(script: Path, device: str, core: int, options: argparse.Namespace) -> dict[str, Any]:
+def launch(
+    script: Path, device: str, core: int, options: argparse.Namespace, seed: int = 0
+) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(script.parent, work := Path(folder, "work"))
         out = Path(folder, "found.json")
-        environment = {"MPLBACKEND": "Agg", "SPIKEVOTE_CACHE": folder, "MAKEFLAGS": "-j1"}
-        command = [sys.executable, "-c", LAUNCHER, device, script.name, str(out), options.backend]
+        environment = {"MPLBACKEND": "Agg", "MAKEFLAGS": "-j1"}
+        environment |= {"SPIKEVOTE_CACHE": folder} if seed == 0 else {}
+        command = [
+            sys.executable,
+            "-c",
+            LAUNCHER,
+            device,
+            script.name,
+            str(out),
+            options.backend,
+            str(seed),
+        ]
         began = time.monotonic()
         with (log := Path(folder, "log")).open("w") as errors:
             process = subprocess.Popen(
@@ -85,13 +101,21 @@ def launch(script: Path, device: str, core: int, options: argparse.Namespace) ->
         return {"seconds": time.monotonic() - began, **json.loads(out.read_text())}
 
 
+def farthest(theirs: list[list[float]], ours_by_seed: list[list[list[float]]]) -> float:
+    """In our standard deviations, which count as at least 0.5% of a figure's size."""
+    distances = []
+    for (value, size), *ours in zip(theirs, *ours_by_seed, strict=False):
+        values = [own[0] for own in ours]
+        distances.append(abs(value - mean(values)) / (max(stdev(values), 0.005 * size) or 1))
+    return max(distances)
+
+
 def compare(script: Path, cores: SimpleQueue[int], options: argparse.Namespace) -> dict[str, Any]:
     core = cores.get()
     ours = launch(script, "spikevote", core, options)
     standalone = theirs = {} if "error" in ours else launch(script, "cpp_standalone", core, options)
     if standalone.get("error", "out of time") != "out of time":
         theirs = launch(script, "runtime", core, options)
-    cores.put(core)
     row = {
         "script": script.stem,
         "random": re.search(RANDOM, script.read_text()) is not None,
@@ -106,6 +130,12 @@ def compare(script: Path, cores: SimpleQueue[int], options: argparse.Namespace) 
         )
         firsts = zip(ours["first"], theirs["first"], strict=False)
         row["first_spikes_ms"] = max((abs(a - b) * 1e3 for a, b in firsts), default=0)
+        if row["random"] and row["difference"] > 0.01:
+            others = (
+                launch(script, "spikevote", core, options, k) for k in range(1, options.seeds)
+            )
+            row["sds"] = farthest(theirs["sums"], [ours["sums"], *(own["sums"] for own in others)])
+    cores.put(core)
     print(json.dumps(row), flush=True)
     return row
 
@@ -120,6 +150,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default="examples.csv")
     parser.add_argument("--only", default="", help="a pattern for the scripts' names")
     parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--limit", type=float, default=900, help="seconds for one script")
     options = parser.parse_args()
     scripts = [
@@ -136,12 +167,8 @@ def main() -> None:
         table = pd.DataFrame(pool.map(lambda path: compare(path, cores, options), scripts))
     table.to_csv(options.out, index=False)
     ratios = (table.ours_s / table.standalone_s).dropna()
-    print(
-        f"{table.ours_s.count()} of {len(table)} ran. Over {len(ratios)} that ran in standalone mode too,"
-    )
-    print(
-        f"we took {ratios.prod() ** (1 / max(len(ratios), 1)):.2f} of its time in the geometric mean."
-    )
+    print(f"{table.ours_s.count()} of {len(table)} ran, and {len(ratios)} in standalone mode too.")
+    print(f"The geometric mean of our time over its time is {geometric_mean(ratios):.2f}.")
 
 
 if __name__ == "__main__":

@@ -78,7 +78,9 @@ class Connector {
              first += warp_width) {
           end += test_columns<Counts>(row, first, copies, end, fills);
         }
-        for (Wide k = start + lane(); fills && k < end; k += threads / warps) all_.pre[k] = row;
+        if (fills && all_.pre != nullptr) {
+          for (Wide k = start + lane(); k < end; k += threads / warps) all_.pre[k] = row;
+        }
         warp_barrier();
         if (lane() == 0) end_row(row, end, fills);
       }
@@ -209,7 +211,7 @@ class Connector {
   }
 
   SPIKEVOTE_MATH void put(Wide k, int pre, int post, int edge_row) const {
-    all_.pre[k] = pre;
+    if (all_.pre != nullptr) all_.pre[k] = pre;
     all_.post[k] = post;
     if (all_.edge_rows != nullptr) all_.edge_rows[k] = edge_row;
   }
@@ -304,7 +306,7 @@ class Connector {
       sort_by(all_.by_column + first, end - first, key);
       SPIKEVOTE_UNROLL
       for (int rank = first; rank < end; ++rank)
-        all_.column_pre[rank] = all_.pre[all_.by_column[rank]];
+        all_.column_pre[rank] = all_.row_of(all_.by_column[rank]);
     });
   }
 

@@ -27,7 +27,7 @@ SPIKEVOTE_MATH void connect_marks(Marks* marks, int stride, int rows, int column
 /// The postsynaptic cells are divided into `Parts` ranges for each block of the team, and each row
 /// is cut at their borders. So whoever has a range meets all the events of its cells, and no
 /// others.
-template <class Pre, class Post, int Parts, bool HasRepeats>
+template <class Pre, class Post, int Rows, int Parts, bool HasRepeats>
 struct Sparse {
   static constexpr int parts = Parts;
   static constexpr bool has_repeats = HasRepeats;  ///< Whether a row can have a cell twice.
@@ -35,6 +35,11 @@ struct Sparse {
   /// The borders of a block's parts of a row.
   [[nodiscard]] SPIKEVOTE_MATH const int* cuts_of(int row, int block) const {
     return cuts + (static_cast<Wide>(row) * blocks + block) * Parts;
+  }
+
+  /// A synapse's presynaptic cell. Without `pre` that takes a search.
+  [[nodiscard]] SPIKEVOTE_MATH int row_of(int k) const {
+    return pre != nullptr ? pre[k] : first_at_least(row_starts, 1, Rows, k + 1) - 1;
   }
 
   int* row_starts;  ///< For each presynaptic cell, and then the end.
@@ -91,10 +96,20 @@ struct Ring {
 };
 
 template <class Synapses, class K>
+SPIKEVOTE_MATH auto rows_of(Synapses synapses, K synapse) {
+  return index_of(lane_by_lane(
+      [&](Word k) { return to_float(synapses.row_of(static_cast<int>(k))); }, synapse));
+}
+
+/// The synapses of the same pair that come before it.
+template <class Synapses, class K>
 SPIKEVOTE_MATH auto repeat_of(Synapses synapses, K synapse) {
   return lane_by_lane(
       [&](Word k) {
-        return to_float(repeats_before(synapses.pre, synapses.post, static_cast<int>(k)));
+        const Word start = synapses.row_starts[synapses.row_of(static_cast<int>(k))];
+        Word first = k;
+        while (first > start && synapses.post[first - 1] == synapses.post[k]) --first;
+        return to_float(k - first);
       },
       synapse);
 }

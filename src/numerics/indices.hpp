@@ -68,12 +68,4 @@ SPIKEVOTE_MATH void for_each_edge(const int* index, int cells, int pre, Action a
     action(edges[2 * k], edges[2 * k + 1]);
 }
 
-/// The synapses of the same pair that come before synapse k.
-template <class Pre, class Post>
-SPIKEVOTE_MATH Word repeats_before(const Pre* pre, const Post* post, int k) {
-  int first = k;
-  while (first > 0 && post[first - 1] == post[k] && pre[first - 1] == pre[k]) --first;
-  return k - first;
-}
-
 }  // namespace spikevote::numerics

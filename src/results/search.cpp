@@ -180,7 +180,13 @@ Results run_search(const Study& study, Folder& folder, const RunOptions& options
       return observer.progress(
           {done, done + now.trials * (1 - fraction) / (after - before), fraction, seconds(), best});
     };
-    const Progress end = simulate(own, pending, *workshop.store, workshop.hardware, whole);
+    // The last few networks are quicker with a larger team each. In a long search that repays
+    // compiling again.
+    std::optional<Hardware> for_a_few;
+    if (total.seconds > 20 && own.networks() * 8 < prepared.study.networks())
+      for_a_few.emplace(own, options.hardware);
+    const Progress end =
+        simulate(own, pending, *workshop.store, for_a_few ? *for_a_few : workshop.hardware, whole);
     total.trials_done += end.trials_done;
     total.seconds += end.seconds;
   };

@@ -164,7 +164,8 @@ def writes_in_turn():
 def timed_arrays_and_functions():
     stimulus = b2.TimedArray(np.arange(12.0).reshape(6, 2) * mV, dt=3 * ms)
     text = """dv/dt = (stimulus(t, i) * int(t > 0.3*ms) - v) / (2*ms) : volt
-        f = arcsin(v / (20*mV)) + arccos(0.3) + arctan(v / mV) + expm1(0.1) + log1p(v / volt) + int(-v / mV) : 1
+        f = arcsin(v / (20*mV)) + arccos(0.3) + arctan(v / mV)
+            + expm1(0.1) + log1p(v / volt) + int(-v / mV) : 1
         dc/dt = (1*mmolar - c**n / mmolar) / (5*ms) : mmolar"""
     cells = NeuronGroup(2, text, method="euler", namespace={"stimulus": stimulus, "n": 2})
     trace = StateMonitor(cells, ["v", "f", "c"], True)
@@ -199,6 +200,16 @@ def reserved_names_and_own_events():
     return group.to[:], events.t_[:]
 
 
+def subexpressions_of_synapses_and_a_last_record():
+    cells = driven(more="a : 1\ntwice = 2 * v : 1")
+    links = Synapses(cells, cells, "w = 1 + i + twice_pre : 1", on_pre="a_post += w")
+    links.connect("i < j")
+    trace = StateMonitor(cells, ["v", "twice"], True)
+    run(cells, links, trace)
+    trace.record_single_timestep()
+    return cells.a[:], trace.twice, trace.t_[:]
+
+
 SCRIPTS = [
     methods,
     refractoriness,
@@ -210,6 +221,7 @@ SCRIPTS = [
     timed_arrays_and_functions,
     several_runs,
     reserved_names_and_own_events,
+    subexpressions_of_synapses_and_a_last_record,
 ]
 
 

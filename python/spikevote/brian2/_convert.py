@@ -44,7 +44,7 @@ def model_of(network: Any, duration: Any, namespace: Mapping[str, Any], level: i
             links.group.rule = recipes.wiring(translation, links.synapses)
         if links.lines and network.t_ > 0:
             warnings.warn(
-                f"the model starts without the spikes that are on their way in '{links.synapses.name}'",
+                f"the model starts without the spikes on their way in '{links.synapses.name}'",
                 stacklevel=3,
             )
     for runner in translation.runners:

@@ -1,9 +1,10 @@
-"""The device. Between runs all state is in NumPy arrays, where Brian2 wires and sets it as usual."""
+"""The device. Between runs all state is in NumPy arrays, where Brian2 wires and sets it."""
 
 import gc
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import brian2 as b2
@@ -35,6 +36,13 @@ MOST_TURNS = (4, 16, 64)
 class _Untranslated:
     """In place of a code object, since the step's code is translated as a whole."""
 
+    def __init__(self, compile_in_numpy: Callable[[], Any]) -> None:
+        self._compile = compile_in_numpy
+
+    def __call__(self) -> None:
+        """A script can call it between runs, as `record_single_timestep` does."""
+        self._compile()()
+
     def before_run(self) -> None:
         pass
 
@@ -64,7 +72,7 @@ def prepare(network: Any, namespace: Mapping[str, Any], end: Any) -> list[Any]:
 
 
 class SpikevoteDevice(RuntimeDevice):  # type: ignore[misc]
-    """`set_device("spikevote")` takes `backend`, `threads` and `devices`, as `spikevote.run` does."""
+    """`set_device` passes it `backend`, `threads` and `devices`, as `spikevote.run` takes them."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,9 +82,9 @@ class SpikevoteDevice(RuntimeDevice):  # type: ignore[misc]
         return NumpyCodeObject
 
     def code_object(self, **arguments: Any) -> Any:
-        if arguments["template_name"] in STEP_TEMPLATES:
-            return _Untranslated()
-        return super().code_object(**arguments)
+        in_numpy = partial(super().code_object, **arguments)
+        is_of_a_step = arguments["template_name"] in STEP_TEMPLATES
+        return _Untranslated(in_numpy) if is_of_a_step else in_numpy()
 
     def spike_queue(self, source_start: int, source_end: int) -> Queue:
         return Queue()

@@ -74,7 +74,7 @@ class Names:
 
     def array(self, name: str) -> Any:
         """The stored variable that a statement sets, or None for a temporary."""
-        variable = self._own.get(name) or self.group.variables.get(name)
+        variable = self._own.get(name, self.group.variables.get(name))
         return variable if hasattr(variable, "get_len") and hasattr(variable, "size") else None
 
     def index(self, name: str) -> str:

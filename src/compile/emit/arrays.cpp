@@ -43,15 +43,17 @@ std::string start_of(const Writer& writer, const PlacedArray& array) {
 
 void write_wiring(Writer& writer, int group) {
   std::vector<std::string> starts;
-  std::map<Wiring, const char*> types;
   for (int k = 0; k <= static_cast<int>(Wiring::by_delay); ++k) {
     const auto buffer = writer.layout.wiring(group, static_cast<Wiring>(k));
     starts.push_back(buffer ? typed(*buffer, in_memory(writer, *buffer)) : "nullptr");
-    if (buffer) types[static_cast<Wiring>(k)] = type_of(*buffer);
   }
-  writer.code.open("SPIKEVOTE_MATH Sparse<{}, {}, {}, {}> {} const", types.at(Wiring::pre),
-                   types.at(Wiring::post), writer.plan.shape.lengths[group].parts,
-                   writer.plan.program.groups[group].has_repeats(), writer.sparse(group));
+  const Group& own = writer.plan.program.groups[group];
+  const auto index_type = [&](int population) {
+    return type_of({.type = writer.layout.index_type(population)});
+  };
+  writer.code.open("SPIKEVOTE_MATH Sparse<{}, {}, {}, {}, {}> {} const", index_type(own.from),
+                   index_type(own.to), writer.plan.cells(own.from),
+                   writer.plan.shape.lengths[group].parts, own.has_repeats(), writer.sparse(group));
   writer.code.line("return {{{}}};", fmt::join(starts, ", "));
   writer.code.close();
 }

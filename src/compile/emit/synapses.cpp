@@ -125,7 +125,10 @@ class SynapseLoop {
 
   void all_sparse() {
     code_.open("for_each_synapse({}, block(), [&](Lanes k)", writer_.count_of(loop_.group));
-    code_.line("const auto pre = at({}.pre, k);", writer_.sparse(loop_.group));
+    code_.line(fmt::runtime(writer_.layout.holds_pre(loop_.group)
+                                ? "const auto pre = at({}.pre, k);"
+                                : "const auto pre = rows_of({}, word_of(k));"),
+               writer_.sparse(loop_.group));
     code_.line("const auto i = at({}.post, k);", writer_.sparse(loop_.group));
     registers_.load(values_);
     if (loop_.replays) catch_up(fmt::format("at({})", writer_.stamp(loop_.group, "k")));

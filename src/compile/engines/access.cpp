@@ -95,8 +95,14 @@ std::vector<float> NetworkView::ends(int group, bool pre) {
     });
     return cells;
   }
-  const Buffer buffer = layout_.wiring(group, pre ? Wiring::pre : Wiring::post).value_or(Buffer());
+  const Buffer buffer =
+      layout_.wiring(group, pre ? Wiring::row_starts : Wiring::post).value_or(Buffer());
   const std::span<const float> words = fetch(buffer);
+  if (pre) {
+    for (int row = 0; cells.size() < counts_[group]; ++row)
+      cells.resize(numerics::to_bits(words[row + 1]), static_cast<float>(row));
+    return cells;
+  }
   for (std::size_t k = 0; k < counts_[group]; ++k) {
     cells.push_back(
         static_cast<float>(buffer.type == Buffer::Type::shorts

@@ -12,8 +12,9 @@ namespace {
 /// Such as `pre.i != post.i`, which is quicker to work out again than to look up.
 bool is_cheap(const Graph& graph, NodeId where) {
   return graph.terms(where) <= 6 && std::ranges::all_of(graph.schedule({where}), [&](NodeId id) {
-           return graph[id].op == Op::index ||
-                  (graph[id].is(Operation::pure) && !graph[id].is(Operation::costly));
+           const Node& node = graph[id];
+           if (node.op == Op::entry) return node.members() == 0;
+           return node.op == Op::index || (node.is(Operation::pure) && !node.is(Operation::costly));
          });
 }
 

@@ -5,6 +5,19 @@
 #include "support/portable.hpp"
 
 namespace spikevote::compile {
+namespace {
+
+/// Whether a loop needs the presynaptic cell of each synapse, with no list of events to name it.
+bool reads_every_pre(const Graph& graph, const Loop& loop) {
+  const auto is_of_pre = [&](NodeId id) { return (graph[id].reach & on::pre) != 0; };
+  return loop.kind == Loop::Kind::synapses && loop.events == none &&
+         std::ranges::any_of(loop.lines, [&](const Loop::Line& line) {
+           return std::ranges::any_of(graph.schedule(line.statement.roots()), is_of_pre);
+         });
+}
+
+}  // namespace
+
 std::string identifier(std::string_view text, int number) {
   std::string name;
   for (const char letter : text) {
@@ -52,10 +65,15 @@ void Layout::arrange_sparse_groups(std::span<const Plan* const> plans) {
           with_columns_.insert(loop.group);
         if (loop.events != none && plan->schedule.lists[loop.events].is_ring)
           with_arrivals_.insert(loop.group);
+        if (plan->purpose != Purpose::make && reads_every_pre(plan->program.graph, loop))
+          with_pre_.insert(loop.group);
         if (loop.by_column && section == &plan->schedule.step) plastic.try_emplace(loop.group);
       });
     }
-    for (const auto& [group, deferral] : plan->deferrals) plastic[group] = true;
+    for (const auto& [group, deferral] : plan->deferrals) {
+      plastic[group] = true;
+      with_pre_.insert(group);
+    }
   }
   for (const auto& [group, is_deferred] : plastic) {
     if (shape.target.gpu && model.groups[group].sparse) interleave(group, is_deferred);
@@ -109,6 +127,7 @@ std::optional<Buffer> Layout::wiring(int group, Wiring part) const {
   const Group& own = model.groups[group];
   if (part >= Wiring::column_starts && part <= Wiring::column_pre && !with_columns_.contains(group))
     return std::nullopt;
+  if (part == Wiring::pre && !holds_pre(group)) return std::nullopt;
   if (part == Wiring::edge_rows ? own.table == none
                                 : part > Wiring::edge_rows && !with_arrivals_.contains(group))
     return std::nullopt;
@@ -121,9 +140,7 @@ std::optional<Buffer> Layout::wiring(int group, Wiring part) const {
                   Buffer::Type::ints};
   };
   const auto cells = [&](const char* name, int population) {
-    const bool is_small = shape.cells[population] <= 0x10000;
-    return Buffer{named(name), 1, none, group,
-                  is_small ? Buffer::Type::shorts : Buffer::Type::ints};
+    return Buffer{named(name), 1, none, group, index_type(population)};
   };
   const int parts = shape.team.blocks * shape.lengths[group].parts;
   // clang-format off

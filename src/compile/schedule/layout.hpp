@@ -60,6 +60,17 @@ class Layout {
   }
   [[nodiscard]] Buffer records(int group) const;
 
+  [[nodiscard]] Buffer::Type index_type(int population) const {
+    return shape.cells[population] <= 0x10000 ? Buffer::Type::shorts : Buffer::Type::ints;
+  }
+
+  /// Whether a sparse synapse holds its presynaptic cell. Where that would take 32 bits, it does so
+  /// only if trials go through all the synapses and read it.
+  [[nodiscard]] bool holds_pre(int group) const {
+    return index_type(model.groups[group].from) == Buffer::Type::shorts ||
+           with_pre_.contains(group);
+  }
+
   /// Null if nothing needs it.
   [[nodiscard]] std::optional<Buffer> wiring(int group, Wiring part) const;
 
@@ -94,6 +105,7 @@ class Layout {
   std::vector<int> masks_;
   std::set<int> bits_;
   std::set<int> with_columns_;
+  std::set<int> with_pre_;
   std::set<int> with_arrivals_;
   std::map<std::string, std::size_t> places_;
   std::vector<Buffer> growing_;

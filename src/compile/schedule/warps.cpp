@@ -2,6 +2,7 @@
 // starts where the last one ended, and each loop over sparse events gets a crew of its own.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "compile/plan.hpp"
@@ -25,8 +26,9 @@ class Neighbours {
               (graph[sum.sets[0].value].reach & (on::pre | on::synapse)) != 0);
     });
     const EventList& list = plan_.schedule.lists[loop.events];
-    // A cell fires in about one step of a few thousand.
-    crew.is_flat = plan_.team.has_crews && !loop.by_column && !list.is_ring &&
+    // A cell fires in about one step of a few thousand, so only a large population has events
+    // enough to keep a whole block busy.
+    crew.is_flat = list.takes_the_block && !loop.by_column && !list.is_ring &&
                    1.0 * plan_.cells(list.population) * length(loop) >= 300'000;
     const bool needs_a_crew =
         list.is_ring || (crew.adds_in_order && plan_.program.groups[loop.group].has_repeats());
