@@ -43,9 +43,9 @@ def _launch():
         text = re.sub(named, f"set_device('spikevote', backend='{backend}'", text)
     elif device == "cpp_standalone" and not re.search(named, text):
         brian2.set_device(device)
-    numpy.random.seed(int(seed))
-    sow = brian2.seed
-    brian2.seed = lambda own=None: sow((own or 0) + int(seed))
+    sow = numpy.random.seed
+    numpy.random.seed = lambda own=None: sow((own or 0) + int(seed))
+    numpy.random.seed()
     sys.argv[:] = [path]
     exec(compile(text, path, "exec"), globals())
     found = {"sums": [], "first": []}
