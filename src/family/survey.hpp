@@ -94,6 +94,7 @@ struct Survey {
   std::map<std::string, std::shared_ptr<const Point>> shapes;
   std::optional<std::pair<std::size_t, std::size_t>> baseline;
   std::size_t learning_trials = 0;  ///< The most of any point.
+  bool learns = false;              ///< Whether anything in any point does.
   /// Sums over the points, for one run.
   double trials = 0;
   double state_bytes = 0;

@@ -44,6 +44,9 @@ struct Recordable {
   int source;  ///< What its family knows it by.
   std::vector<Cadence> offered{Cadence::final, Cadence::by_block, Cadence::by_trial,
                                Cadence::by_step};
+  /// Figures take this unit in place of `unit`, unless it is empty. They multiply by the factor.
+  std::string shown_unit;
+  float shown_factor = 1;
 };
 
 /// Throws InputError, with the nearest name, if none has this one.

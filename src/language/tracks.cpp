@@ -9,6 +9,15 @@
 namespace spikevote::language {
 namespace {
 
+/// From its comment, and with its group's name, since groups from one template share comments.
+std::string label_of(const Program& program, int variable) {
+  const Variable& own = program.variables[variable];
+  const std::string plain = label_from(program.name_of(variable), "");
+  const std::string described = label_from(program.name_of(variable), own.meaning);
+  return described == plain ? plain
+                            : label_from(program.groups[own.group].name, "") + ": " + described;
+}
+
 Recordable recordable_of(const ModelPoint& point, int variable) {
   using Kind = Recordable::Kind;
   const Program& program = *point.program;
@@ -25,7 +34,12 @@ Recordable recordable_of(const ModelPoint& point, int variable) {
     return all;
   };
   const std::string name = program.name_of(variable);
-  Recordable result{name, own.dimensions.unit(), label_from(name, ""), Kind::shared, {}, variable};
+  Recordable result{name,    own.dimensions.unit(), label_of(program, variable), Kind::shared, {},
+                    variable};
+  if (own.unit.decade != 0) {
+    result.shown_unit = own.unit.name;
+    result.shown_factor = static_cast<float>(own.unit.shown(1));
+  }
   if (group.kind == Group::Kind::population) {
     result.kind =
         own.name == "spike" && own.kind != Variable::Kind::constant ? Kind::spikes : Kind::cells;

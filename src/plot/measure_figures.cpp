@@ -5,6 +5,7 @@
 
 #include "plot/figures.hpp"
 #include "plot/layout.hpp"
+#include "plot/prose.hpp"
 #include "plot/quantity.hpp"
 #include "support/text.hpp"
 
@@ -249,10 +250,10 @@ std::vector<Figure> measure_figures(const Results& results) {
   std::vector<Figure> figures;
   Painter painter(results, figures);
   // Beside a raster, a curve of one point says nothing.
-  const bool is_one_point =
-      results.blocks() + (study.point(0)->outlines.front().test_trials > 0 ? 1 : 0) == 1 &&
-      !study.survey.spike_lists.empty();
-  if (results.blocks() > 0 && !is_one_point)
+  const bool is_one_point = results.blocks() == 1 && !study.survey.spike_lists.empty() &&
+                            study.point(0)->outlines.front().test_trials == 0;
+  const bool is_asked_for = results.blocks() > 0 && !study.settings.is_default("plot.measures");
+  if (!is_one_point && (is_asked_for || !is_plain_simulation(study)))
     painter.curves("learning", spreads, series ? series : x);
   if (x && few_y) painter.against("parameter", intervals, *x, second);
   if (x && y) painter.map(intervals, *x, *y);

@@ -60,18 +60,15 @@ std::string axis_text(const Study& study, const Axis& axis) {
   return fmt::format("the {} over {}", label_of(study, axis), listed(values));
 }
 
-/// Whether there is one stretch of trials, in which nothing learns.
-bool is_plain_simulation(const Study& study) {
-  const auto point = study.point(0);
-  return study.settings.blocks() == 0 || (study.settings.blocks() == 1 && !point->learns &&
-                                          point->outlines.front().test_trials == 0);
-}
-
 std::string protocol_text(const Study& study, const PhaseOutline& first) {
-  if (is_plain_simulation(study))
-    return fmt::format(
-        "Measures are means over {} without learning. ",
-        counted(study.settings.blocks() == 0 ? first.test_trials : first.learning_trials, "trial"));
+  if (is_plain_simulation(study)) {
+    const bool is_tested = first.test_trials > 0;
+    const std::int64_t before =
+        std::int64_t{study.settings.blocks() - (is_tested ? 0 : 1)} * first.learning_trials;
+    return fmt::format("Measures are means over {} without learning{}. ",
+                       counted(is_tested ? first.test_trials : first.learning_trials, "trial"),
+                       before > 0 ? ", which followed " + counted(before, "earlier trial") : "");
+  }
   std::string text =
       fmt::format("Each network learned for {} of {}. ", counted(study.settings.blocks(), "block"),
                   counted(first.learning_trials, "trial"));
@@ -170,6 +167,10 @@ std::string search_text(const Search& search) {
 }
 
 }  // namespace
+
+bool is_plain_simulation(const Study& study) {
+  return study.settings.blocks() == 0 || (!study.survey.learns && study.phase_blocks.size() < 2);
+}
 
 std::string finding(const Results& results) {
   if (results.study().survey.measures.empty()) return "The model has no measures.";

@@ -20,7 +20,7 @@ void add_population(const Study& study, const TrialSpikes& spikes, std::size_t l
                     Panel& rates) {
   const std::string name = study.survey.spike_lists[list].group();
   rates.x = raster.x = shown_time(study, spikes.time_ms(spikes.steps.value_or(0)));
-  raster.y = counting_ruler(label_from(name, "") + " cell", static_cast<double>(spikes.cells.size));
+  raster.y = counting_ruler(cell_label(name), static_cast<double>(spikes.cells.size));
   if (spikes.cells.names && spikes.cells.size <= 24) raster.y.names = *spikes.cells.names;
 
   const auto first = static_cast<int>(raster.x.low / spikes.dt_ms);

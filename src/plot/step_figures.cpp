@@ -27,11 +27,16 @@ void add_raster_and_rate(Figure& figure, const TrackReader& reader, const Track&
       reader.shape(track)[1] * (reader.counts_spikes(track) ? row_ms : reader.plan->dt_ms);
   const std::string group = label_from(track.group(), "");
   raster.draw_in(figure.panels.emplace_back(
-      Panel{.x = time, .y = counting_ruler(group + " cell", cells.back() + 1.0)}));
+      Panel{.x = time, .y = counting_ruler(cell_label(track.group()), cells.back() + 1.0)}));
   figure.panels.push_back(
       {.x = time, .y = {.label = group + " rate (Hz)", .low = 0, .margin = 0.03}});
   figure.panels.back().show({rates_from(before, reader.when(track, 0), row_ms, cell_ms),
                              std::string("using 1:2 with lines ") + ink, ""});
+}
+
+std::string cell_title(const Track& track, std::size_t cell) {
+  const auto& names = track.members[0].names;
+  return names ? names->at(cell) : fmt::format("{} {}", cell_label(track.group()), cell);
 }
 
 /// Up to four members, within the time that is shown.
@@ -55,10 +60,7 @@ Panel traces_of(const TrackReader& reader, const Track& track, const Ruler& time
         is_named ? track.kept(0)[k * reader.shape(track)[1] / lines.size()] : 0;
     panel.show({lines[k].rows(),
                 "using 1:2 with lines " + (lines.size() == 1 ? ink : shade(k, lines.size())),
-                is_named ? track.group() + " " +
-                               (track.members[0].names ? track.members[0].names->at(cell)
-                                                       : std::to_string(cell))
-                         : ""});
+                is_named ? cell_title(track, cell) : ""});
   }
   return panel;
 }

@@ -37,7 +37,9 @@ class TrackPainter {
 
  private:
   [[nodiscard]] std::string cell_label(std::size_t dimension) const {
-    return label_from(track_.members[dimension].dimension, "");
+    const std::string& name = track_.members[dimension].dimension;
+    return name.ends_with("_cell") ? plot::cell_label(name.substr(0, name.size() - 5))
+                                   : label_from(name, "");
   }
   [[nodiscard]] Ruler colour_ruler() const {
     Ruler ruler = ruler_of(track_);

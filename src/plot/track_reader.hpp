@@ -3,11 +3,21 @@
 #include "plot/figure.hpp"
 #include "results/results.hpp"
 #include "study/plot_settings.hpp"
+#include "support/text.hpp"
 
 namespace spikevote::plot {
 
 inline Ruler ruler_of(const Track& track) {
-  return {.name = track.name, .label = with_unit(track.meaning, track.unit), .margin = 0.05};
+  const std::string& unit = track.shown_unit.empty() ? track.unit : track.shown_unit;
+  return {.name = track.name, .label = with_unit(track.meaning, unit), .margin = 0.05};
+}
+
+/// Such as "motor cell", or "cell" for a population that is called "cells".
+inline std::string cell_label(const std::string& population) {
+  const std::string words = label_from(population, "");
+  if (words.ends_with("cells") || words.ends_with("neurons"))
+    return words.substr(0, words.size() - 1);
+  return words.ends_with("cell") || words.ends_with("neuron") ? words : words + " cell";
 }
 
 inline int first_stepped_run(const Study& study) {
@@ -41,14 +51,19 @@ class TrackReader {
     return series && series->width() > 0 ? series->shape : std::vector<std::size_t>{0};
   }
 
-  /// Calls action(index, row).
+  /// Calls action(index, row), with values in the unit that figures show.
   template <class Action>
   void for_each_row(const Track& track, Action action, std::size_t chosen = 0) const {
     const auto series = find(track, chosen);
     if (!series || series->width() == 0) return;
     std::size_t index = 0;
+    std::vector<float> row;
     series->read([&, width = series->width()](std::span<const float> rows) {
-      for (; !rows.empty(); rows = rows.subspan(width)) action(index++, rows.first(width));
+      for (; !rows.empty(); rows = rows.subspan(width)) {
+        row.assign(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(width));
+        for (float& value : row) value *= track.shown_factor;
+        action(index++, std::span<const float>(row));
+      }
     });
   }
 

@@ -64,7 +64,7 @@ Study as_simulation(Study study, const SimulationOptions& options) {
 }
 
 std::string simulation_hint(const Study& study, const std::string& file) {
-  if (study.search || study.point(0)->learns || study.survey.learning_trials < 2 ||
+  if (study.search || study.survey.learns || study.survey.learning_trials < 2 ||
       !study.survey.spike_lists.empty())
     return "";
   return fmt::format(

@@ -185,6 +185,7 @@ class PointChecker {
     survey_.trials += trials;
     survey_.work += work;
     survey_.state_bytes += point->state_bytes;
+    survey_.learns = survey_.learns || point->learns;
     survey_.learning_trials = std::max<std::size_t>(
         survey_.learning_trials, point->learning_trials_before(study_.settings.blocks()));
 

@@ -55,3 +55,37 @@ def test_spikes_between_kept_steps_are_counted(study, group, backend):
     assert spikes[18:].sum() > 0  # The 20 steps leave two over.
     expected = np.add.reduceat(spikes, range(0, 18, 3))
     np.testing.assert_array_equal(results()[f"{group}_spike_by_step"].values[0, 0], expected)
+
+
+STEADY = """
+population cells:
+    parameter cells = 2
+    state drive = 5 Hz * (1 + i)    # input rate
+step 1 ms:
+    cells:
+        drive += 0 Hz
+trial:
+    run 10 ms
+    measure total = sum(drive for cells) in Hz
+"""
+STEADY_STUDY = "model = 'steady.model'\nruns = 2\nprotocol = { blocks = 3, learning_trials = 2 }\n"
+
+
+def test_traces_name_their_cells_and_take_the_declared_unit_and_comment():
+    Path("steady.model").write_text(STEADY.replace("5 Hz * (1 + i)", "5 Hz"))
+    run(STEADY_STUDY + "record.by_step = ['cells.drive']", plots=True)
+    script = Path("out/figures/traces.gp").read_text()
+    assert "cells: input rate (Hz)" in script
+    assert '"cell 0"' in script and '"cell 1"' in script
+    np.testing.assert_allclose(data_of("traces")[0][:, 1], 5, rtol=1e-5)
+    assert results().cells_drive_by_step.units == "kHz"
+
+
+def test_a_run_without_learning_has_a_learning_curve_only_on_request():
+    Path("steady.model").write_text(STEADY)
+    run(STEADY_STUDY, plots=True)
+    assert not Path("out/figures/learning.png").exists()
+    methods = Path("out/report.html").read_text().split("Methods")[-1]
+    assert "without learning" in methods and "block" not in methods
+    run(STEADY_STUDY + "plot.measures = ['total']", plots=True)
+    assert Path("out/figures/learning.png").exists()
