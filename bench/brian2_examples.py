@@ -103,7 +103,7 @@ def launch(
 
 def farthest(theirs: list[list[float]], ours_by_seed: list[list[list[float]]]) -> float:
     """In our standard deviations, which count as at least 0.5% of a figure's size."""
-    distances = []
+    distances: list[float] = []
     for (value, size), *ours in zip(theirs, *ours_by_seed, strict=False):
         values = [own[0] for own in ours]
         distances.append(abs(value - mean(values)) / (max(stdev(values), 0.005 * size) or 1))
@@ -116,7 +116,7 @@ def compare(script: Path, cores: SimpleQueue[int], options: argparse.Namespace) 
     standalone = theirs = {} if "error" in ours else launch(script, "cpp_standalone", core, options)
     if standalone.get("error", "out of time") != "out of time":
         theirs = launch(script, "runtime", core, options)
-    row = {
+    row: dict[str, Any] = {
         "script": script.stem,
         "random": re.search(RANDOM, script.read_text()) is not None,
         "ours_s": ours.get("seconds"),

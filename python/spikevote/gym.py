@@ -100,7 +100,7 @@ def _shape_for(networks: Networks, name: str, space: spaces.Space[Any]) -> tuple
         raise InputError(
             f"{space} is no array of numbers. Flatten it with one of Gymnasium's wrappers"
         )
-    shape = networks[name].shape
+    shape: tuple[int, ...] = networks[name].shape
     members, needed = math.prod(shape[len(networks.shape) :]), math.prod(space.shape or ())
     if members != needed:
         raise InputError(f'{space} has {needed} numbers, but "{name}" has {members}')

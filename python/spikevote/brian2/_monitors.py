@@ -175,7 +175,7 @@ class Recorder:
 
         def column() -> NDArray[Any]:
             rows = np.concatenate(self._chunks["rows", key])[ticks // self.every - is_direct]
-            values = rows[:, np.searchsorted(self.members[key], chosen)].astype(float)
+            values: NDArray[Any] = rows[:, np.searchsorted(self.members[key], chosen)].astype(float)
             values /= _units.scale_of(variable.dim)
             if is_direct and ticks[0] == 0:
                 values[0] = first_row

@@ -64,7 +64,7 @@ class Names:
     def __init__(self, group: Any, namespace: Mapping[str, Any], runner: Any = None) -> None:
         self.group, self.runner = group, group if runner is None else runner
         self._namespace = namespace
-        self._own = getattr(runner, "variables", {})
+        self._own: Any = getattr(runner, "variables", {})
         self.known: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
@@ -83,10 +83,11 @@ class Names:
 
     def values(self, name: str) -> NDArray[Any]:
         """A variable's value for each member of the group."""
-        values, index = np.asarray(self[name].get_value()), self.index(name)
-        if index == "_idx":
-            return values
-        return values[np.zeros(len(self.group), int) if index == "0" else self.values(index)]
+        values: NDArray[Any] = np.asarray(self[name].get_value())
+        index = self.index(name)
+        if index != "_idx":
+            values = values[np.zeros(len(self.group), int) if index == "0" else self.values(index)]
+        return values
 
     def reads(self, tree: ast.expr) -> Iterator[str]:
         """The names in an expression, and those in its subexpressions."""

@@ -118,7 +118,7 @@ class Variables:
         return np.clip(values, -_units.LARGEST, _units.LARGEST)
 
     def in_si(self, variable: Any, held: NDArray[np.float32]) -> NDArray[np.float64]:
-        values = held.astype(float)
+        values: NDArray[np.float64] = held.astype(float)
         values[np.abs(held) >= np.float32(_units.LARGEST)] *= np.inf
         check_whole(variable, values)
         if counts_steps(variable):
