@@ -7,7 +7,7 @@ import pytest
 from command import ROOT
 
 
-@pytest.mark.parametrize("name", ["sweep", "model"])
+@pytest.mark.parametrize("name", ["sweep", "model", "brian2"])
 def test_a_notebook_draws_its_figure(name):
     notebook = nbformat.read(ROOT / f"examples/{name}.ipynb", as_version=4)
     nbclient.execute(notebook)
