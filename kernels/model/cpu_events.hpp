@@ -42,23 +42,44 @@ SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Lo
   }
 }
 
+/// Visits the synapses onto `post` whose ranks in the index of columns are `first` up to `end`.
+template <class Synapses, class Load, class Action>
+SPIKEVOTE_MATH void walk_column(Synapses synapses, int post, int first, int end, Load load,
+                                Action action) {
+  constexpr int ahead = 32;
+  for (int rank = first - ahead; rank < end; ++rank) {
+    if (rank + ahead < end)
+      load(synapses.column_pre[rank + ahead], synapses.by_column[rank + ahead], read_soon);
+    if (rank < first) continue;
+    const int k = synapses.by_column[rank];
+    const int pre = synapses.column_pre[rank];
+    action(pre, post, k, load(pre, k, read_now));
+  }
+}
+
 template <class Warps, class Synapses, class Load, class Action, class Add>
 SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block, int share,
                                   Load load, Action action, [[maybe_unused]] Add add) {
-  constexpr int ahead = 32;
   for (int item = 0; item < list[0]; ++item) {
     const int post = event(list, item);
     if (blocks > 1 && post / share != block) continue;
+    walk_column(synapses, post, synapses.column_starts[post], synapses.column_starts[post + 1],
+                load, action);
+  }
+}
+
+/// Every thread takes an equal part of each column. A step has few columns, so their owners would
+/// have unequal work. A thread's part also comes mostly from its own presynaptic cells, whose
+/// values are in its cache.
+template <class Synapses, class Load, class Action, class Add>
+SPIKEVOTE_MATH void share_columns(Synapses synapses, const int* list, int block, Load load,
+                                  Action action, [[maybe_unused]] Add add) {
+  for (int item = 0; item < list[0]; ++item) {
+    const int post = event(list, item);
     const int first = synapses.column_starts[post];
-    const int end = synapses.column_starts[post + 1];
-    for (int rank = first - ahead; rank < end; ++rank) {
-      if (rank + ahead < end)
-        load(synapses.column_pre[rank + ahead], synapses.by_column[rank + ahead], read_soon);
-      if (rank < first) continue;
-      const int k = synapses.by_column[rank];
-      const int pre = synapses.column_pre[rank];
-      action(pre, post, k, load(pre, k, read_now));
-    }
+    const Wide length = synapses.column_starts[post + 1] - first;
+    walk_column(synapses, post, first + static_cast<int>(length * block / blocks),
+                first + static_cast<int>(length * (block + 1) / blocks), load, action);
   }
 }
 

@@ -104,6 +104,12 @@ SPIKEVOTE_MATH void store_bits(int* words, Lanes i, M mask) {
   words[i.first / 32] = static_cast<int>(others | ballot(mask) << i.first % 32);
 }
 
+/// Stores the bits of a thread's own cells among those of all the cells.
+template <int Words>
+SPIKEVOTE_MATH void publish(const int (&own)[Words], int* all, int block) {
+  __builtin_memcpy(all + block * Words, own, sizeof own);
+}
+
 SPIKEVOTE_MATH Mask is_marked(const int* words, Lanes i) {
   return (words[i.first / 32] >> i.first % 32 & (Mask{} + 1) << indices({0})) != 0;
 }

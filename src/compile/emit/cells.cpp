@@ -1,6 +1,7 @@
 // The code for shared statements, for loops over cells, and for the lists of their events.
 
 #include "compile/emit/registers.hpp"
+#include "compile/schedule/accesses.hpp"
 #include "support/portable.hpp"
 
 namespace spikevote::compile {
@@ -21,6 +22,7 @@ class CellLoop {
     values_.population = loop_.group;
     if (!plan_.shape.target.gpu || slots_of(plan_, loop_.group) > 4)
       values_.hoist(roots_of(statements_), on::moment);
+    declare_own_bits();
     writer_.open_cells(loop_.group);
     registers_.load(values_);
     for_each_guarded(writer_, values_, statements_, [&](std::size_t k, const std::string& guard) {
@@ -28,30 +30,60 @@ class CellLoop {
     });
     registers_.store(values_);
     code_.close(");");
+    for (const auto& [line, own] : own_bits_) {
+      const Statement& statement = line->statement;
+      code_.line("publish({}, {}, block());", own,
+                 statement.kind == Kind::mark
+                     ? writer_.marks(line->events)
+                     : row_of(statement.sets[0].variable, statement, Expressions(writer_)));
+    }
   }
 
  private:
   using Kind = Statement::Kind;
 
+  /// The bits of a CPU's threads lie so close together that their cache lines would move between
+  /// the cores throughout the loop. So each thread collects its own, and stores them afterwards.
+  void declare_own_bits() {
+    if (plan_.shape.target.gpu || plan_.team.blocks == 1) return;
+    Accesses accesses = accesses_of(plan_, loop_);
+    for (const Loop::Line& line : loop_.lines) {
+      const Statement& statement = line.statement;
+      const int ring = statement.kind == Kind::write_ring ? statement.sets[0].variable : none;
+      const bool fills_a_row =
+          ring != none && writer_.layout.holds_bits(ring) && accesses[{ring}].read == Scope::nobody;
+      if (statement.kind != Kind::mark && !fills_a_row) continue;
+      own_bits_[&line] = writer_.fresh_name();
+      code_.line("int {}[{}];", own_bits_[&line], plan_.share(loop_.group) / 32);
+    }
+  }
+
+  void store_in(const Loop::Line& line, const char* store, const std::string& place,
+                const std::string& value) {
+    const auto own = own_bits_.find(&line);
+    if (own == own_bits_.end()) return code_.line("{}({}, i, {});", store, place, value);
+    code_.line("mark({}, Lanes{{slot * warp_width}}, {});", own->second, value);
+  }
+
   void write_line(const Loop::Line& line, const std::string& guard) {
     const Statement& statement = line.statement;
-    if (statement.kind == Kind::mark) return mark(line.events);
+    if (statement.kind == Kind::mark) return mark(line);
     if (statement.kind == Kind::gather) return dense_gather(line);
     if (statement.kind == Kind::watch) return watch(statement);
     if (statement.kind == Kind::read_ring) return read_ring(statement);
-    if (statement.kind != Kind::assign) return write_ring(statement);
+    if (statement.kind != Kind::assign) return write_ring(line);
     write_assignment(
         writer_, values_, statement, [&](int variable) { return registers_.name(variable); },
         guard);
   }
 
-  void mark(int list) {
-    const EventList& events = plan_.schedule.lists[list];
+  void mark(const Loop::Line& line) {
+    const EventList& events = plan_.schedule.lists[line.events];
     const std::string has_event = writer_.fresh_name();
     const std::string condition = Expressions(values_).truth(events.condition);
     code_.line("const auto {} = both(below(i, {}), {});", has_event, plan_.cells(loop_.group),
                condition);
-    code_.line("mark({}, i, {});", writer_.marks(list), has_event);
+    store_in(line, "mark", writer_.marks(line.events), has_event);
     for (const int variable : events.prefetched)
       code_.line("if ({}) prefetch({}, {});", has_event, writer_.row(variable, "i"),
                  writer_.layout.row_size(plan_.program, variable));
@@ -74,20 +106,20 @@ class CellLoop {
     }
   }
 
-  [[nodiscard]] std::string row_of(int ring, const Statement& statement) const {
-    return writer_.row(ring,
-                       fmt::format("index_of({})", Expressions(values_).number(statement.count)));
+  [[nodiscard]] std::string row_of(int ring, const Statement& statement, Expressions values) const {
+    return writer_.row(ring, fmt::format("index_of({})", values.number(statement.count)));
   }
 
   void read_ring(const Statement& statement) {
-    const std::string row = row_of(statement.ring, statement);
+    const std::string row = row_of(statement.ring, statement, values_);
     code_.line(fmt::runtime(writer_.layout.holds_bits(statement.ring)
                                 ? "set({}, number(is_marked({}, i)));"
                                 : "set({}, at({}, i));"),
                registers_.name(statement.sets[0].variable), row);
   }
 
-  void write_ring(const Statement& statement) {
+  void write_ring(const Loop::Line& line) {
+    const Statement& statement = line.statement;
     const auto [ring, value] = statement.sets[0];
     const bool is_bit = writer_.layout.holds_bits(ring);
     const char* store = is_bit ? "store_bits" : "store";
@@ -96,7 +128,7 @@ class CellLoop {
                                                   plan_.cells(loop_.group), values.truth(value))
                                     : values.number(value);
     if (statement.kind == Kind::write_ring)
-      return code_.line("{}({}, i, {});", store, row_of(ring, statement), text);
+      return store_in(line, store, row_of(ring, statement, values_), text);
     if (statement.count != none)
       return code_.line("for (int row = 0; row < index_of({}); ++row) store({}, i, {});",
                         values.number(statement.count), writer_.row(ring, "row"), text);
@@ -134,6 +166,7 @@ class CellLoop {
   Statements statements_;
   Expressions values_;
   Registers registers_;
+  std::map<const Loop::Line*, std::string> own_bits_;  ///< The arrays that collect them.
 };
 
 }  // namespace

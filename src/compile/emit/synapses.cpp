@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compile/emit/registers.hpp"
+#include "compile/schedule/accesses.hpp"
 
 namespace spikevote::compile {
 namespace {
@@ -195,6 +196,7 @@ class SynapseLoop {
     if (crew.size == Crew::whole_block)
       return code_.line("visit_together<{}, {}>({},", loop_.by_column, crew.adds_in_order,
                         arguments);
+    if (shares_columns(plan_, loop_)) return code_.line("share_columns({}, block(),", arguments);
     if (loop_.by_column)
       return code_.line("visit_columns<{}>({}, block(), {},", warps, arguments,
                         plan_.share(group_.to));

@@ -12,7 +12,7 @@ class Collector {
     // A block has the sparse events of its own cells. Other loops over synapses are spread over the
     // whole team.
     const bool is_spread = loop.kind == Loop::Kind::synapses
-                               ? loop.events == none || !is_sparse()
+                               ? loop.events == none || !is_sparse() || shares_columns(plan, loop)
                                : loop.kind == Loop::Kind::connect ||
                                      (loop.kind == Loop::Kind::gather && loop.first().outgoing);
     synapse_ = is_spread ? team_ : Scope::block;
@@ -115,6 +115,11 @@ Scope Accesses::clash_with(const Accesses& other) const {
       widest = std::max({widest, one_way(own, found->second), one_way(found->second, own)});
   }
   return widest;
+}
+
+bool shares_columns(const Plan& plan, const Loop& loop) {
+  return loop.by_column && plan.team.blocks > 1 && !plan.shape.target.gpu && !loop.sums() &&
+         !loop.replays;
 }
 
 Accesses accesses_of(const Plan& plan, const Loop& loop) { return Collector(plan, loop).collect(); }

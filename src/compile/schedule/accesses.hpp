@@ -44,6 +44,10 @@ struct Accesses : std::map<Resource, Access> {
   [[nodiscard]] Scope clash_with(const Accesses& other) const;
 };
 
+/// Whether each of a CPU's threads takes a part of every column that the loop visits. Otherwise a
+/// sparse column is left to the block that has its cell.
+bool shares_columns(const Plan& plan, const Loop& loop);
+
 /// Of a construct of control, only those of its condition and its count.
 Accesses accesses_of(const Plan& plan, const Loop& loop);
 
