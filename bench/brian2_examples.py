@@ -36,6 +36,7 @@ def _launch():
         return lambda own, *given, **named: (init(own, *given, **named), monitors.append(own))[0]
     for kind in (brian2.StateMonitor, brian2.EventMonitor):
         kind.__init__ = noting(kind.__init__)
+    brian2.prefs.devices.cpp_standalone.extra_make_args_unix = []  # No more jobs than cores.
     named = "set_device..cpp_standalone."
     if device == "spikevote":
         import spikevote.brian2
@@ -68,7 +69,7 @@ def launch(
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(script.parent, work := Path(folder, "work"))
         out = Path(folder, "found.json")
-        environment = {"MPLBACKEND": "Agg", "MAKEFLAGS": "-j1"}
+        environment = {"MPLBACKEND": "Agg"}
         environment |= {"SPIKEVOTE_CACHE": folder} if seed == 0 else {}
         command = [
             sys.executable,

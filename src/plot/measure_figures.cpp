@@ -252,8 +252,10 @@ std::vector<Figure> measure_figures(const Results& results) {
   // Beside a raster, a curve of one point says nothing.
   const bool is_one_point = results.blocks() == 1 && !study.survey.spike_lists.empty() &&
                             study.point(0)->outlines.front().test_trials == 0;
-  const bool is_asked_for = results.blocks() > 0 && !study.settings.is_default("plot.measures");
-  if (!is_one_point && (is_asked_for || !is_plain_simulation(study)))
+  // A study that an earlier release stored has the curve, and drawing it again must lose nothing.
+  const bool is_wanted = results.blocks() > 0 && (!study.settings.is_default("plot.measures") ||
+                                                  study.has_earlier_numerics());
+  if (!is_one_point && (is_wanted || !is_plain_simulation(study)))
     painter.curves("learning", spreads, series ? series : x);
   if (x && few_y) painter.against("parameter", intervals, *x, second);
   if (x && y) painter.map(intervals, *x, *y);

@@ -74,7 +74,8 @@ def test_failed_and_abandoned_networks_are_counted(backend):
     study = model_with(
         "constant luck = frozen(1)", "x = 1 / (luck > 0.3)", "abandon if p.luck[0] > 0.7"
     )
-    printed = run(study + "protocol.blocks = 1", "--backend", backend, plots=True)
+    study += "protocol.blocks = 1\nplot.measures = ['m']"
+    printed = run(study, "--backend", backend, plots=True)
     failed = results().non_finite.values == 1
     assert np.array_equal(failed, np.isnan(results().m[:, 1]))
     warned = int(re.search(r"(\d+) networks failed", printed.stderr)[1])
