@@ -77,7 +77,8 @@ std::vector<Key> keys_of(const ModelText& text) {
     if (!group.has_choice) continue;
     std::vector<std::string> parts;
     for (const syntax::Name part : group.like) parts.emplace_back(part.text);
-    keys.push_back(choice_key(choice_key_of(group), parts, "the part that it is like"));
+    keys.push_back(
+        choice_key(choice_key_of(group), parts, fmt::format("kind of {}", group.name.text)));
   }
   return keys;
 }
