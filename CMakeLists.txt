@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(spikevote VERSION 0.1.0 LANGUAGES C CXX
-        DESCRIPTION "Spiking populations that learn from reward")
+        DESCRIPTION "Spiking networks that learn")
 
 option(SPIKEVOTE_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(SPIKEVOTE_THIS_MACHINE "Build only for the GPUs of this machine, or without CUDA if it has none" OFF)

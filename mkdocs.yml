@@ -12,6 +12,7 @@ theme:
   name: material
   font: false
   features: [content.code.copy, navigation.sections, navigation.footer]
+extra_css: [manual.css]
 hooks: [tools/manual_pages.py]
 plugins:
   - search
@@ -19,7 +20,13 @@ plugins:
       handlers:
         python:
           paths: [python]
-          options: { docstring_options: { warnings: false }, show_source: false, show_bases: false, separate_signature: true, show_signature_annotations: true }
+          options:
+            docstring_options: { warnings: false }
+            show_source: false
+            show_bases: false
+            separate_signature: true
+            show_signature_annotations: true
+            merge_init_into_class: true
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences

@@ -151,7 +151,7 @@ def gpu_speed(ours: Spikevote, options: argparse.Namespace) -> Iterable[Row]:
 def shapes(ours: Spikevote, options: argparse.Namespace) -> Iterable[Row]:
     if ours.backend == "cpu":
         yield "workload", "one core", "two cores over one"
-        for name, networks, trials in (("goal", 4096, 50), ("cuba", 1, 3), ("rules", 1, 1)):
+        for name, networks, trials in (("goal", 4096, 2000), ("cuba", 1, 20), ("rules", 1, 3)):
             workload = Workload(name, networks, trials, trials, "")
             one, two = (Load(networks, trials, threads) for threads in (1, 2))
             yield f"{name}, {networks}", ours.rate(workload, one), ours.ratio(workload, two, one)

@@ -1,4 +1,4 @@
-"""Spiking populations that learn from reward. Start with `run`, or drive `Networks` yourself."""
+"""Spiking networks that learn. Start with `simulate` or `run`, or drive `Networks` yourself."""
 
 from ._batch import run_batch
 from ._core import InputError, devices

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 version: str
 results_format: int
 
-class InputError(ValueError): ...
+class InputError(ValueError):
+    """Bad input. The message names the cause, as the command's does."""
 
 class Hardware:
     def __init__(self, backend: str, math: str, threads: int, devices: Sequence[int]) -> None: ...
@@ -71,7 +72,9 @@ class Networks:
     def take_warnings(self) -> list[str]: ...
     def trial(self, count: int, learning: bool) -> dict[str, NDArray[np.float32]]: ...
 
-def devices() -> str: ...
+def devices() -> str:
+    """The hardware that Spikevote can use, as `spikevote devices` prints it."""
+
 def open_results(folder: Path, overrides: Sequence[str]) -> Results: ...
 def run(
     source: Source,
