@@ -20,8 +20,8 @@ endfunction()
 
 # What generated code calls is ordinary source, which the library holds as text.
 set(numerics scalar elementary philox poisson exact propagator wiring indices formula)
-set(runtime launch cpu_vectors cpu_lanes cpu_events gpu_basics gpu_lanes gpu_events gpu_mail one_lane members
-            seat simd_seat sparse connect tiles watch)
+set(runtime launch cpu_vectors cpu_lanes cpu_events gpu_basics gpu_lanes gpu_events gpu_mail gpu_chances one_lane
+            members seat simd_seat sparse connect tiles watch)
 set(parts cells rules tasks statistics)
 list(TRANSFORM numerics REPLACE "(.+)" "src/numerics/\\1.hpp")
 list(TRANSFORM runtime REPLACE "(.+)" "kernels/model/\\1.hpp")

@@ -26,6 +26,12 @@ SPIKEVOTE_MATH T* in_memory(T* pointer) {
   return pointer;
 }
 
+/// Keeps the compiler from working a value into each of its uses.
+SPIKEVOTE_MATH Word opaque(Word value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 /// A value in memory that no launch changes.
 SPIKEVOTE_MATH Wide fixed_at(const Wide& place) {
   Wide value;

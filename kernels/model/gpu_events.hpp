@@ -48,58 +48,56 @@ SPIKEVOTE_MATH void add_in_turn(bool is_taken, Terms terms, Add add) {
   }
 }
 
-/// One round of a warp, in which each lane that has taken a synapse adds its terms.
-template <bool InOrder, bool HasRepeats, class Loaded, class Action, class Add>
-SPIKEVOTE_MATH void act_on(const Synapse& synapse, bool is_taken, Loaded& loaded, Action& action,
-                           Add& add) {
-  const auto [pre, post, k] = synapse;
-  if constexpr (InOrder && HasRepeats) {
-    add_in_turn(is_taken,
-                is_taken ? action(pre, post, k, loaded) : decltype(action(0, 0, 0, loaded)){}, add);
-  } else {
-    if (is_taken) add(action(pre, post, k, loaded));
-    if (InOrder) warp_barrier();
+/// Takes the first of the lanes that are left, and returns its stretch.
+SPIKEVOTE_MATH Stretch take_next(Stretch own, Word& left) {
+  const int next = lowest_bit(left);
+  left &= left - 1;
+  return {__shfl_sync(whole_warp, own.cell, next), __shfl_sync(whole_warp, own.first, next),
+          __shfl_sync(whole_warp, own.end, next)};
+}
+
+/// Calls action(cell, place) at every eighth of the first 256 places of each stretch, which is
+/// once in each sector of memory. The first stretch is left out, since it is needed at once.
+template <class Action>
+SPIKEVOTE_MATH void look_ahead(Stretch own, Action action) {
+  if (blocks > 1) return;
+  Word left = ballot(own.first < own.end);
+  SPIKEVOTE_AS_WRITTEN
+  for (left &= left - 1; left != 0;) {
+    const Stretch later = take_next(own, left);
+    action(later.cell, min(later.first + 8 * lane(), later.end - 1));
   }
 }
 
-/// Goes through the lanes' stretches in order, with a lane to a synapse. A round never mixes two.
+/// Goes through the lanes' stretches in order, with a lane to a synapse. A lane beyond the end
+/// reads the last synapse again, which is quicker than a branch.
 template <int Depth, int Step, bool InOrder, bool HasRepeats, class Locate, class Load,
           class Action, class Add>
 SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, Add add) {
   const auto read = [](const float* array, auto k) { return array[k]; };
   Stretch now;
-  for (Word left = ballot(own.first < own.end); left != 0 || now.first < now.end;) {
+  for (Word left = ballot(own.first < own.end); left != 0 || now.first < now.end;
+       now.first += Depth * Step) {
+    if (now.first >= now.end) now = take_next(own, left);
+    const int first = now.first + lane();
     Synapse synapses[Depth];
     decltype(load(0, 0, read)) loaded[Depth];
-    Word taken = 0;
-    int rounds = 0;
+#pragma unroll
+    for (int round = 0; round < Depth; ++round)
+      synapses[round] = locate(now.cell, min(first + round * Step, now.end - 1));
+#pragma unroll
+    for (int round = 0; round < Depth; ++round)
+      loaded[round] = load(synapses[round].pre, synapses[round].k, read);
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
-      if (now.first >= now.end) {
-        if (left == 0) break;
-        const int next = lowest_bit(left);
-        left &= left - 1;
-        now = {__shfl_sync(whole_warp, own.cell, next), __shfl_sync(whole_warp, own.first, next),
-               __shfl_sync(whole_warp, own.end, next)};
-      }
-      if (now.first + lane() < now.end) {
-        synapses[round] = locate(now.cell, now.first + lane());
-        taken |= 1U << round;
-      }
-      now.first += Step;
-      ++rounds;
+      const auto [pre, post, k] = synapses[round];
+      const bool is_taken = round * Step < now.end - first;
+      decltype(action(0, 0, 0, loaded[0])) terms{};
+      if (is_taken) terms = action(pre, post, k, loaded[round]);
+      if (InOrder && HasRepeats) add_in_turn(is_taken, terms, add);
+      if (!(InOrder && HasRepeats) && is_taken) add(terms);
     }
-#pragma unroll
-    for (int round = 0; round < Depth; ++round) {
-      if ((taken >> round & 1U) != 0)
-        loaded[round] = load(synapses[round].pre, synapses[round].k, read);
-    }
-#pragma unroll
-    for (int round = 0; round < Depth; ++round) {
-      if (round == rounds) break;
-      act_on<InOrder, HasRepeats>(synapses[round], (taken >> round & 1U) != 0, loaded[round],
-                                  action, add);
-    }
+    if (InOrder) warp_barrier();
   }
 }
 
@@ -204,6 +202,13 @@ SPIKEVOTE_MATH void visit_rows(Synapses synapses, const int* list, int block, Lo
     if constexpr (Packed) {
       walk_packed<Warps::depth, InOrder>(own, locate, load, action, add);
     } else {
+      look_ahead(own, [&](int pre, int k) {
+        prefetch(synapses.post + k);
+        load(pre, k, [](const float* array, auto at) {
+          prefetch(array + at);
+          return 0.0F;
+        });
+      });
       walk<Warps::depth, warp_width, InOrder, Synapses::has_repeats>(own, locate, load, action,
                                                                      add);
     }
@@ -227,6 +232,10 @@ SPIKEVOTE_MATH void visit_columns(Synapses synapses, const int* list, int block,
       const int start = (rank + lane()) % Warps::size * warp_width;
       own = {post, synapses.column_starts[post] + start, synapses.column_starts[post + 1]};
     }
+    look_ahead(own, [&](int /*post*/, int place) {
+      prefetch(synapses.column_pre + place);
+      prefetch(synapses.by_column + place);
+    });
     walk<Warps::depth, Warps::size * warp_width, false, false>(own, locate, load, action, add);
   }
 }

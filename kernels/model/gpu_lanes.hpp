@@ -52,6 +52,12 @@ SPIKEVOTE_MATH void prefetch([[maybe_unused]] const float* row, [[maybe_unused]]
 #endif
 }
 
+/// The same for one value, on any card. A team of several blocks has few networks beside it, and so
+/// mostly finds its values there.
+SPIKEVOTE_MATH void prefetch(const void* place) {
+  if (blocks == 1 && __isGlobal(place) != 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
+}
+
 SPIKEVOTE_MATH Lanes first_lanes() { return thread(); }
 /// The first of this thread's `each` members, of a warp's from `first` on.
 SPIKEVOTE_MATH Lanes lanes_from(int first, int each = 1) { return first + lane() * each; }
@@ -81,6 +87,12 @@ SPIKEVOTE_MATH void for_each_cell(int start, Action action) {
 #pragma unroll slots> 16 ? 8 : 16
   for (int slot = 0; slot < slots; ++slot) action(start + slot * threads + own, slot);
   if (own < count % threads) action(start + slots * threads + own, slots);
+}
+
+/// The word that has the bit of this thread's first cell in that loop.
+template <int First>
+SPIKEVOTE_MATH int* own_word(int* words, int start) {
+  return words + opaque(static_cast<Word>(start + ((thread() - First) & (threads - 1))) / 32);
 }
 
 /// A thread's own cells' values of a variable that is only ever 0 or 1, in one register.
@@ -248,6 +260,7 @@ SPIKEVOTE_MATH int list_stretches(int* list, const int* words, int first, int le
 template <int Count, int Room = 32 * Count>
 SPIKEVOTE_MATH void list_marked(int* list, const int* words, int lister, int* overflow = nullptr) {
   if (thread() / warp_width != lister) return;
+  if (8 * lane() < Count) prefetch(words + Count + 8 * lane());  // A ring's next row.
   int length = 0;
   if constexpr (Count <= warp_width) {
     const Word own = lane() < Count ? words[lane()] : 0;

@@ -43,6 +43,7 @@ constexpr std::array passes{
     Pass{"hoist", hoist_invariants, &Options::hoist},
     // Hoisting can put a variable in a branch's condition, and each lane has its own of that.
     Pass{"flatten", flatten_branches},
+    Pass{"tallies", keep_tallies, &Options::skip},
     Pass{"loops", form_loops},
     Pass{"barriers", insert_barriers},
     // The loops between two barriers run side by side.

@@ -60,7 +60,8 @@ struct Plan {
   std::map<int, int> history_rows;    ///< By variable.
   std::set<int>
       futures;  ///< Rings of sums to come. Each block has the rows of its own cells together.
-  std::map<int, Post> posts;                                ///< By ring.
+  std::set<int> tallies;      ///< Variables that the step only adds to, in memory.
+  std::map<int, Post> posts;  ///< By ring.
   std::map<int, std::pair<Offset, std::string>> obstacles;  ///< Why a group isn't deferred.
 
   Schedule schedule;
@@ -88,6 +89,7 @@ void send_spikes_ahead(Plan& plan);
 void post_spikes(Plan& plan);
 void hoist_invariants(Plan& plan);
 void flatten_branches(Plan& plan);
+void keep_tallies(Plan& plan);
 void form_loops(Plan& plan);
 void insert_barriers(Plan& plan);
 void share_out_warps(Plan& plan);

@@ -476,6 +476,41 @@ TEST_P(ModelTeamsOnGpu, AgreeWithTheCpuOnALargeNetwork) {
                         study, 1));
 }
 
+/// The rare chance comes true only where a word's first 24 bits leave it open.
+TEST_P(ModelTeamsOnGpu, AgreeWithTheCpuOnFixedChancesAndTheirCounts) {
+  const std::string text = R"(
+population cells:
+  parameter cells = 20000
+  parameter never = 0
+  parameter rare = 5e-8
+  parameter often = 0.3
+  parameter always = 1
+  state nevers = 0
+  state rares = 0
+  trial state oftens = 0
+  trial state alwayses = 0
+step 1 ms:
+  cells:
+    if chance(never):
+      nevers += 1
+    if chance(rare):
+      rares += 1
+    if chance(often):
+      oftens += 0.1 * i
+    if chance(always):
+      alwayses += 1
+trial:
+  run 1001 ms
+  run 4002 ms
+  assert sum(nevers for cells) == 0 and min(alwayses for cells) == 5003
+  measure all = sum(rares for cells)
+)";
+  const Study study = parse_study("model = 'm.model'", {.files = {{"m.model", text}}});
+  const std::string expected =
+      fingerprint(*make_cpu_engine({.threads = 1}, instruction_sets().front()), study, 1);
+  EXPECT_EQ(fingerprint(*make_gpu_engine({.team = GetParam()}), study, 1), expected);
+}
+
 // A lane, a block, a cluster where the card has them, and a cooperative grid.
 INSTANTIATE_TEST_SUITE_P(Each, ModelTeamsOnGpu, ::testing::Values(Demand::one_lane, 1, 4, 19));
 

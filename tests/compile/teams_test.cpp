@@ -75,5 +75,42 @@ TEST(Schedule, TheEventsOfAStepShareTheirBarriers) {
             "cells meeting list list barrier synapses synapses barrier cells ");
 }
 
+TEST(Schedule, ListsOfDelayedSpikesWaitForTheOthers) {
+  EXPECT_THAT(step_of("bench/rules", {}),
+              ::testing::StartsWith("cells cells cells barrier list list list list list barrier "));
+}
+
+/// Where a GPU's block keeps each of these variables of a population of 4,096 cells.
+std::vector<Home> homes_of(const std::string& step, const std::vector<std::string>& names) {
+  std::string text = "population cells:\n  parameter cells = 4096\n  state spike = 0\n";
+  for (const std::string& name : names) text += "  state " + name + " = 0\n";
+  text += "step 1 ms:\n  cells:\n    spike = chance(0.01)\n" + step +
+          "trial:\n  run 9 ms\n  measure all = sum(spike for cells)\n";
+  const auto point = parse_study("model = 'm.model'", {.files = {{"m.model", text}}}).point(0);
+  const Module module(language::as_model(*point), {language::as_model(*point), hopper, {}, {}});
+  std::vector<Home> homes;
+  for (const std::string& name : names) {
+    const auto& variables = module.model.variables;
+    const auto variable = std::ranges::find(variables, name, &Variable::name) - variables.begin();
+    homes.push_back(module[Purpose::learn].placement->of({static_cast<int>(variable)}).home);
+  }
+  return homes;
+}
+
+TEST(Placement, LeavesACountInMemoryUnlessTheStepReadsIt) {
+  EXPECT_THAT(homes_of("    a += spike\n    if spike:\n      b += 2\n    c += spike\n    d += c\n",
+                       {"a", "b", "c", "d"}),
+              ::testing::ElementsAre(Home::memory, Home::memory, Home::registers, Home::registers));
+}
+
+TEST(Placement, GivesRegistersFirstToWhatEveryStepUses) {
+  std::string step = "    if t > 5 ms:\n      a = 0.5 * a + spike\n";
+  for (const char* name : {"b", "c", "d", "e", "f"})
+    step += fmt::format("    {0} = 0.5 * {0} + spike\n", name);
+  const std::vector<Home> homes = homes_of(step, {"a", "b", "c", "d", "e", "f"});
+  EXPECT_EQ(homes.front(), Home::chip);
+  EXPECT_EQ(std::ranges::count(homes, Home::registers), 5);
+}
+
 }  // namespace
 }  // namespace spikevote::compile

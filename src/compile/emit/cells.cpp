@@ -1,8 +1,7 @@
-// The code for shared statements, for loops over cells, and for the lists of their events.
+// The code for shared statements and for loops over cells.
 
 #include "compile/emit/registers.hpp"
 #include "compile/schedule/accesses.hpp"
-#include "support/portable.hpp"
 
 namespace spikevote::compile {
 namespace {
@@ -22,7 +21,9 @@ class CellLoop {
     values_.population = loop_.group;
     if (!plan_.shape.target.gpu || slots_of(plan_, loop_.group) > 4)
       values_.hoist(roots_of(statements_), on::moment);
-    declare_own_bits();
+    if (slots_of(plan_, loop_.group) > 1 && !plan_.team.is_lane())
+      values_.hoist_fixed(roots_of(statements_));
+    plan_.shape.target.gpu ? find_own_words() : declare_own_bits();
     writer_.open_cells(loop_.group);
     registers_.load(values_);
     for_each_guarded(writer_, values_, statements_, [&](std::size_t k, const std::string& guard) {
@@ -30,22 +31,40 @@ class CellLoop {
     });
     registers_.store(values_);
     code_.close(");");
-    for (const auto& [line, own] : own_bits_) {
-      const Statement& statement = line->statement;
-      code_.line("publish({}, {}, block());", own,
-                 statement.kind == Kind::mark
-                     ? writer_.marks(line->events)
-                     : row_of(statement.sets[0].variable, statement, Expressions(writer_)));
-    }
+    for (const auto& [line, own] : own_bits_)
+      code_.line("publish({}, {}, block());", own, words_of(*line));
   }
 
  private:
   using Kind = Statement::Kind;
 
+  /// Those that a line of bits goes to.
+  [[nodiscard]] std::string words_of(const Loop::Line& line) const {
+    const Statement& statement = line.statement;
+    return statement.kind == Kind::mark
+               ? writer_.marks(line.events)
+               : row_of(statement.sets[0].variable, statement, Expressions(writer_));
+  }
+
+  /// A warp's words lie at fixed distances from its first, which a GPU's compiler doesn't see.
+  void find_own_words() {
+    if (plan_.team.is_lane()) return;
+    for (const Loop::Line& line : loop_.lines) {
+      const Statement& statement = line.statement;
+      const bool fills_a_row = statement.kind == Kind::write_ring &&
+                               writer_.layout.holds_bits(statement.sets[0].variable);
+      if (statement.kind != Kind::mark && !fills_a_row) continue;
+      const std::string words = words_of(line);
+      own_words_[&line] = writer_.fresh_name();
+      code_.line("int* const {} = own_word<{}>({}, block() * {});", own_words_[&line],
+                 plan_.schedule.first_threads[loop_.group], words, plan_.share(loop_.group));
+    }
+  }
+
   /// The bits of a CPU's threads lie so close together that their cache lines would move between
   /// the cores throughout the loop. So each thread collects its own, and stores them afterwards.
   void declare_own_bits() {
-    if (plan_.shape.target.gpu || plan_.team.blocks == 1) return;
+    if (plan_.team.blocks == 1) return;
     Accesses accesses = accesses_of(plan_, loop_);
     for (const Loop::Line& line : loop_.lines) {
       const Statement& statement = line.statement;
@@ -60,6 +79,8 @@ class CellLoop {
 
   void store_in(const Loop::Line& line, const char* store, const std::string& place,
                 const std::string& value) {
+    if (const auto first = own_words_.find(&line); first != own_words_.end())
+      return code_.line("{}({} + slot * warps, 0, {});", store, first->second, value);
     const auto own = own_bits_.find(&line);
     if (own == own_bits_.end()) return code_.line("{}({}, i, {});", store, place, value);
     code_.line("mark({}, Lanes{{slot * warp_width}}, {});", own->second, value);
@@ -70,6 +91,7 @@ class CellLoop {
     if (statement.kind == Kind::mark) return mark(line);
     if (statement.kind == Kind::gather) return dense_gather(line);
     if (statement.kind == Kind::watch) return watch(statement);
+    if (statement.kind == Kind::tally) return tally(statement);
     if (statement.kind == Kind::read_ring) return read_ring(statement);
     if (statement.kind != Kind::assign) return write_ring(line);
     write_assignment(
@@ -87,6 +109,31 @@ class CellLoop {
     for (const int variable : events.prefetched)
       code_.line("if ({}) prefetch({}, {});", has_event, writer_.row(variable, "i"),
                  writer_.layout.row_size(plan_.program, variable));
+    if (plan_.shape.target.gpu && plan_.team.has_crews && plan_.team.blocks == 1)
+      prefetch_starts(line.events, has_event);
+  }
+
+  /// Where an event's sparse synapses start can be on its way while the list is made.
+  void prefetch_starts(int list, const std::string& has_event) {
+    std::set<std::string> calls;
+    for_each_loop(plan_.schedule.step, [&](const Loop& visit) {
+      if (visit.kind != Loop::Kind::synapses || visit.events != list ||
+          !plan_.program.groups[visit.group].sparse)
+        return;
+      calls.insert(fmt::format("prefetch({}.{});", writer_.sparse(visit.group),
+                               visit.by_column ? "column_starts + i" : "cuts_of(i, 0)"));
+    });
+    if (calls.empty()) return;
+    code_.open("if ({})", has_event);
+    for (const std::string& call : calls) code_.line("{}", call);
+    code_.close();
+  }
+
+  void tally(const Statement& statement) {
+    const std::string condition = Expressions(values_).truth(statement.condition);
+    const std::string term = Expressions(values_).number(statement.sets[0].value);
+    code_.line("if ({}) add_to({} + i, {});  // line {}", condition,
+               writer_.array(statement.sets[0].variable), term, writer_.line_of(statement));
   }
 
   void watch(const Statement& statement) {
@@ -166,7 +213,8 @@ class CellLoop {
   Statements statements_;
   Expressions values_;
   Registers registers_;
-  std::map<const Loop::Line*, std::string> own_bits_;  ///< The arrays that collect them.
+  std::map<const Loop::Line*, std::string> own_bits_;   ///< The arrays that collect them.
+  std::map<const Loop::Line*, std::string> own_words_;  ///< The pointers to a warp's first.
 };
 
 }  // namespace
@@ -201,56 +249,6 @@ void write_shared(Writer& writer, const Loop& loop) {
                            [&](int variable) { return writer.scalar(variable); }, guard);
                      });
   }
-}
-
-void write_post(Writer& writer, const Loop& loop) {
-  const Statement& statement = loop.first();
-  const Post& post = writer.plan.posts.at(statement.ring);
-  const int share = writer.plan.share(writer.plan.program.groups[post.synapses].from);
-  const std::string row = writer.row(
-      statement.ring, fmt::format("index_of({})", Expressions(writer).number(statement.count)));
-  writer.code.open("post<{}>({}, {}, block(), {}, [&](int pre)", share,
-                   writer.array({statement.ring, Resource::Kind::mail}), row,
-                   statement.is_first_post ? "0" : "steps + 1");
-  std::string arrays;
-  for (const int variable : post.prefetched) arrays += ", " + writer.array(variable);
-  if (!arrays.empty() && !statement.is_first_post && writer.layout.fields(post.synapses) <= 1)
-    writer.code.line("prefetch_row({}, pre{});", writer.sparse(post.synapses), arrays);
-  writer.code.close(");");
-}
-
-void write_list(Writer& writer, const Loop& loop) {
-  const Plan& plan = writer.plan;
-  if (plan.schedule.lists[loop.events].is_posted) {
-    return writer.code.line(
-        "list_posted<{}, {}>({}, {}(), {}, steps);", plan.share(loop.group), Placement::near_events,
-        writer.array({loop.events, Resource::Kind::list}),
-        writer.placement.overflows.at(loop.events),
-        writer.array({plan.program.graph[loop.first().condition].id, Resource::Kind::mail}));
-  }
-  const int words = divide_up(plan.cells(loop.group), 32);
-  std::string marks;
-  if (loop.lines.empty()) {
-    marks = writer.marks(loop.events);
-  } else {
-    const Node& past = plan.program.graph[loop.first().condition];
-    marks = writer.row(past.id,
-                       fmt::format("index_of({})", Expressions(writer).number(past.operands[0])));
-  }
-  const std::string arguments = writer.array({loop.events, Resource::Kind::list}) + ", " + marks;
-  const int lister = loop.events % plan.team.warps();
-  const auto overflow = writer.placement.overflows.find(loop.events);
-  if (overflow == writer.placement.overflows.end()) {
-    writer.code.line("list_marked<{}>({}, {});", words, arguments, lister);
-  } else if (plan.schedule.lists[loop.events].takes_the_block) {
-    writer.code.line("list_together<{}, {}>({}, {}());", words, Placement::near_events, arguments,
-                     overflow->second);
-  } else {
-    writer.code.line("list_marked<{}, {}>({}, {}, {}());", words, Placement::near_events, arguments,
-                     lister, overflow->second);
-  }
-  if (plan.team.blocks > 1 && loop.lines.empty())
-    writer.code.line("marks_in_use_{} ^= {};", loop.events, words_for(plan.stride(loop.group)));
 }
 
 }  // namespace spikevote::compile

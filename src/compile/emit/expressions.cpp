@@ -50,6 +50,16 @@ void Expressions::hoist(const std::vector<NodeId>& roots, Reach allowed) {
   }
 }
 
+void Expressions::hoist_fixed(const std::vector<NodeId>& roots) {
+  if (!writer_.plan.shape.target.gpu) return;
+  int room = 12;
+  for (const NodeId id : graph_.schedule(
+           roots, [&](NodeId id) { return is_known(id) || graph_[id].op == Op::exact; })) {
+    if (graph_[id].is_fixed() && graph_[id].op != Op::literal && !known_.contains(id) && room-- > 0)
+      known_[id] = named(text(id));
+  }
+}
+
 Expressions::Text Expressions::named(const Text& value) {
   const std::string name = writer_.fresh_name();
   writer_.code.line("const auto {} = {};", name, value.code);
@@ -58,7 +68,7 @@ Expressions::Text Expressions::named(const Text& value) {
 
 Expressions::Text Expressions::text(NodeId id) {
   const Node& node = graph_[id];
-  if (node.reach == 0)
+  if (node.reach == 0 && !known_.contains(id))
     return {node.op == Op::literal ? literal_text(node.value) : writer_.fixed(id)};
   if (!known_.contains(id)) prepare({id});
   return known_.at(id);
@@ -141,8 +151,12 @@ std::string Expressions::draw(const Node& node) {
                      is_kept ? fmt::format(", &{}[slot]", Writer::kept_words(key)) : "");
 }
 
-Expressions::Text Expressions::chance(const Node& node) {
+Expressions::Text Expressions::chance(NodeId id) {
+  const Node& node = graph_[id];
   const std::pair key(node.id, population);
+  const auto& outcomes = writer_.placement.kept_outcomes;
+  if (outcomes.contains(key) && outcomes.at(key) == id)
+    return {Writer::kept_words(key) + ".at(slot, steps)", true};
   const bool is_kept = node.members() == on::cell && writer_.placement.kept_bytes.contains(key);
   return {
       fmt::format("chance({}, {}{})", draw(node), number(node.operands[language::first_argument]),
@@ -191,7 +205,7 @@ Expressions::Text Expressions::read(NodeId id) {
     case Op::total:        return {fmt::format("total<{}>({})", fold_name(node.fold), whole())};
     case Op::uniform:      return {fmt::format("uniform({})", draw(node))};
     case Op::normal:       return {fmt::format("normal({})", draw(node))};
-    case Op::chance:       return chance(node);
+    case Op::chance:       return chance(id);
     case Op::poisson:      return {fmt::format("poisson({}, {})", draw(node), number(node.operands[language::first_argument]))};
     case Op::frozen:       return {fmt::format("frozen(frozen_stream, {}, {}, {})", number(a), number(b), number(c))};
     default:               return load(id);

@@ -13,6 +13,8 @@ class Expressions {
   void prepare(const std::vector<NodeId>& roots);
   /// Names their largest parts that depend on nothing outside `allowed`, so that a loop need not.
   void hoist(const std::vector<NodeId>& roots, Reach allowed);
+  /// Likewise for the first few fixed values, which a GPU would read again after every store.
+  void hoist_fixed(const std::vector<NodeId>& roots);
   void forget_since(const Expressions& earlier) {
     known_ = earlier.known_;
     propagators_ = earlier.propagators_;
@@ -58,7 +60,7 @@ class Expressions {
   Text compose(NodeId id);
   Text read(NodeId id);
   Text load(NodeId id);
-  Text chance(const Node& node);
+  Text chance(NodeId id);
   Text from_table(const Node& node);
   Text logical(const Node& node);
   Text exact(NodeId root);

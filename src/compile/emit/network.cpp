@@ -24,6 +24,8 @@ void write_members(Writer& writer) {
     code.line("Kept<Bits> {}[{}];", Writer::kept_words(key), slots);
   for (const auto& [key, node] : writer.placement.kept_bytes)
     code.line("Bits {}[{}];", Writer::kept_words(key), slots_of(plan, key.second));
+  for (const auto& [key, node] : writer.placement.kept_outcomes)
+    code.line("Outcomes<{}> {};", slots_of(plan, key.second), Writer::kept_words(key));
   for (const auto& [name, array] : writer.placement.arrays) {
     if (array.home == Home::registers)
       code.line("float {}[{}];", name, slots_of(plan, array.population));
@@ -34,15 +36,22 @@ void write_members(Writer& writer) {
   code.line("");
 }
 
-void renew_bytes(Writer& writer) {
-  for (const auto& [key, node] : writer.placement.kept_bytes) {
+/// What is kept of random words is made again at every fourth step.
+void renew_draws(Writer& writer) {
+  const Graph& graph = writer.plan.program.graph;
+  const auto renew = [&](std::pair<int, int> key, const std::string& how) {
     writer.code.open("if (steps % 4 == 0)");
     writer.open_cells(key.second);
-    writer.code.line("{}[slot] = first_bytes({});", Writer::kept_words(key),
-                     Expressions(writer).draw(writer.plan.program.graph[node]));
+    writer.code.line("{}{};", Writer::kept_words(key), how);
     writer.code.close(");");
     writer.code.close();
-  }
+  };
+  Expressions values(writer);
+  for (const auto& [key, id] : writer.placement.kept_bytes)
+    renew(key, fmt::format("[slot] = first_bytes({})", values.draw(graph[id])));
+  for (const auto& [key, id] : writer.placement.kept_outcomes)
+    renew(key, fmt::format(".renew(slot, {}, {})", values.draw(graph[id]),
+                           values.number(graph[id].operands[language::first_argument])));
 }
 
 /// `picks` and `line` are the expressions for where the variables' members are, and where they go.
@@ -74,7 +83,7 @@ void write_network(Writer& writer) {
   write_probe(writer, "probe_step", writer.plan.watch.picked(), "seat.launch.window.picks",
               fmt::format("watcher.row() + {}", writer.plan.watch.value_width));
   code.open("{} void step()", writer.placement.inlines_step ? "SPIKEVOTE_MATH" : "SPIKEVOTE_RARE");
-  renew_bytes(writer);
+  renew_draws(writer);
   write_loops(writer, writer.plan.schedule.step);
   code.close();
   code.open("SPIKEVOTE_MATH bool trial()");

@@ -24,7 +24,7 @@ Registers::Registers(Writer& writer, int group, const Statements& statements)
           .first->second.node = id;
     }
     if (statement.kind == Statement::Kind::write_ring ||
-        statement.kind == Statement::Kind::fill_ring)
+        statement.kind == Statement::Kind::fill_ring || statement.kind == Statement::Kind::tally)
       continue;
     for (const Assignment& set : statement.sets) {
       if (plan.program.variables[set.variable].group != group) continue;

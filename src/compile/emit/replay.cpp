@@ -43,7 +43,9 @@ class DenseReplay {
     values_.pre = "(row + r)";
     values_.cell = "(column + c)";
     load();
-    code_.line("SPIKEVOTE_AS_WRITTEN");  // Unrolled, it runs out of registers.
+    // Unrolling slows down anything more than one plain statement, which needs the registers.
+    const bool is_plain = deferral_.replay.size() == 1 && deferral_.busy == none && !deferral_.idle;
+    code_.line("SPIKEVOTE_UNROLL_BY(Listed ? 1 : {})", is_plain ? 4 : 1);
     code_.open("for (int turn = stamp.turn; turn < recorded; ++turn)");
     if (deferral_.idle) idle_turns();
     turn(false);

@@ -31,6 +31,7 @@ std::string runtime_source(const Target& target, const Team& team) {
   if (!is_lane)
     files.insert(files.end(), {target.gpu ? gpu_events : cpu_events, tiles, connect, watch});
 
+  if (target.gpu) files.push_back(gpu_chances);
   if (target.gpu && team.blocks > 1) files.push_back(gpu_mail);
   std::string all = fmt::format(
       "#define SPIKEVOTE_THREADS {}\n#define SPIKEVOTE_BLOCKS {}\n#define SPIKEVOTE_ONE_LANE "

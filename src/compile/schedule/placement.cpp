@@ -34,6 +34,7 @@ class Placer {
       return;
     }
     if (target_.gpu && plan_.purpose != Purpose::make) {
+      count_uses(plan_.schedule.step, 1);
       fill_registers();
       fill_chip();
     }
@@ -78,7 +79,22 @@ class Placer {
     if (variable != none && (array.variable == none || is_state(variable)))
       array.variable = variable;
     array.access.add(access);
-    if (in_step) array.in_step.add(access);
+    if (in_step && !plan_.tallies.contains(variable)) array.in_step.add(access);
+  }
+
+  /// A branch is guessed to be taken in one step of four.
+  void count_uses(const Loops& loops, double share) {
+    for (const Loop& loop : loops) {
+      for (const auto& [resource, access] : accesses_of(plan_, loop)) {
+        const auto name = out_.names.find(resource);
+        for (const Scope scope : {access.read, access.write}) {
+          if (name != out_.names.end() && scope != Scope::nobody)
+            out_.arrays.at(name->second).uses += share;
+        }
+      }
+      count_uses(loop.body, share / 4);
+      count_uses(loop.otherwise, share / 4);
+    }
   }
 
   [[nodiscard]] bool is_state(int variable) const {
@@ -205,13 +221,19 @@ class Placer {
     for (const auto& [key, id] : draws) keep_words(key, id, draws.size() > 2);
   }
 
-  /// Words take five registers for each slot, and bytes one.
+  /// Words take five registers for each slot, bytes one, and outcomes an eighth.
   void keep_words(std::pair<int, int> key, NodeId id, bool are_many) {
     const Node& node = graph_[id];
     const int slots = slots_of(plan_, key.second);
     const bool is_plain_chance = node.op == Op::chance &&
                                  graph_[node.operands[0]].op == Op::steps &&
                                  graph_.is(node.operands[1], 0);
+    if (target_.gpu && is_plain_chance && slots <= 256 &&
+        graph_[node.operands[language::first_argument]].is_fixed()) {
+      out_.kept_outcomes[key] = id;
+      spare_registers_ -= divide_up(slots, 8);
+      return;
+    }
     int room = is_plain_chance ? 64 : 1024;
     if (target_.gpu) room = is_plain_chance && are_many ? 0 : 1;
     if (target_.gpu && plan_.team.is_lane()) room = 4;
@@ -223,7 +245,7 @@ class Placer {
     }
   }
 
-  /// They take what only its own cell uses: first the bits, and then what the step changes.
+  /// They take what only its own cell uses: first the bits, and then what is used most.
   void fill_registers() {
     std::vector<PlacedArray*> wanted;
     for (auto& [name, array] : out_.arrays) {
@@ -235,7 +257,7 @@ class Placer {
       return plan_.shape.binary.contains(array->variable);
     };
     std::ranges::stable_sort(wanted, {}, [&](const PlacedArray* array) {
-      return std::pair(!is_binary(array), array->in_step.write == Scope::nobody);
+      return std::pair(!is_binary(array), -array->uses);
     });
     for (PlacedArray* array : wanted) {
       const int slots = slots_of(plan_, array->population);
@@ -257,17 +279,29 @@ class Placer {
            (array.population != none && array.access.widest() < Scope::team);
   }
 
-  /// Shared memory takes what the step uses: first what threads pass to each other, and the
-  /// smallest first. Many synapses come last, and only while 1,024 threads still fit a
-  /// multiprocessor.
+  /// Many synapses get room only while 1,024 threads still fit a multiprocessor. A column's
+  /// synapses each hold a line of the L1 cache while they are awaited, and that cache has only what
+  /// shared memory leaves over.
+  [[nodiscard]] std::size_t chip_bytes_with(const PlacedArray& array) const {
+    const std::size_t all = target_.shared_bytes;
+    if (is_bulk(array) && !plan_.team.roomy) return std::min(all, all / 1024 * plan_.team.threads);
+    bool visits_columns = false;
+    for_each_loop(plan_.schedule.step, [&](const Loop& loop) {
+      visits_columns |= loop.by_column && plan_.program.groups[loop.group].sparse;
+    });
+    return visits_columns && array.in_step.widest() == Scope::thread ? all / 7 * 6 : all;
+  }
+
+  /// Shared memory takes what the step uses. First comes what threads pass to each other, from the
+  /// smallest up, then their own values, from the most used down, and last many synapses.
   void fill_chip() {
     std::vector<PlacedArray*> wanted;
     for (auto& [name, array] : out_.arrays) {
       if (can_be_on_chip(array)) wanted.push_back(&array);
     }
     std::ranges::stable_sort(wanted, {}, [&](const PlacedArray* array) {
-      return std::tuple(is_bulk(*array), array->in_step.widest() == Scope::thread,
-                        array->buffer.size);
+      const bool is_own = array->in_step.widest() == Scope::thread;
+      return std::tuple(is_bulk(*array), is_own, is_own ? -array->uses : 0, array->buffer.size);
     });
     std::size_t& used = out_.chip_floats;
     out_.fixed_on_chip =
@@ -278,12 +312,9 @@ class Placer {
     if (out_.fixed_on_chip)
       used = round_up<std::size_t>(out_.extents_offset() + 2 * out_.extents_on_chip, 32);
     for (PlacedArray* array : wanted) {
-      std::size_t most = target_.shared_bytes;
-      if (is_bulk(*array) && !plan_.team.roomy)
-        most = std::min(most, most / 1024 * plan_.team.threads);
       const std::size_t size =
           array->buffer.size / (array->population != none ? plan_.team.blocks : 1);
-      if ((used + size + 32) * sizeof(float) > most) continue;
+      if ((used + size + 32) * sizeof(float) > chip_bytes_with(*array)) continue;
       array->home = Home::chip;
       array->chip_offset = std::exchange(used, used + size);
     }

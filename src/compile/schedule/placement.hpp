@@ -25,6 +25,7 @@ struct PlacedArray {
   int population = none;  ///< If it has one value for each cell.
   Access access;
   Access in_step;
+  double uses = 0;              ///< How often a step's loops read or write it.
   bool for_each_block = false;  ///< Every block has one of its own.
   Home home = Home::memory;
   std::size_t chip_offset = 0;
@@ -71,6 +72,9 @@ struct Placement {
 
   /// Where that would take too much room, a chance keeps only their first bytes. This has its node.
   std::map<std::pair<int, int>, NodeId> kept_bytes;
+
+  /// On a GPU, a chance that parameters decide keeps only its outcomes. This has its node too.
+  std::map<std::pair<int, int>, NodeId> kept_outcomes;
 
   std::map<FixedValue, std::size_t> fixed_slots;  ///< In Launch::parameters.
   bool fixed_on_chip = false;

@@ -139,27 +139,28 @@ bool Sequence::ends_with_sweep(int group) const {
          are_alike(entries_.back().loop, {Loop::Kind::synapses, group});
 }
 
-/// Each phase that visits sparse events waits for memory, so a visit that can joins those of the
-/// next.
-void Sequence::bring_events_together() {
-  const auto visits = [&](const Entry& entry) {
-    return entry.loop.kind == Loop::Kind::synapses && entry.loop.events != none &&
-           plan_.program.groups[entry.loop.group].sparse;
-  };
+/// Each entry of one kind joins those of the next phase, if it can.
+void Sequence::bring_together(const std::function<bool(const Entry&)>& is_one) {
   for (auto entry = entries_.end(); entry != entries_.begin();) {
-    if (!visits(*--entry)) continue;
+    if (!is_one(*--entry)) continue;
     const auto next = std::ranges::upper_bound(entries_, entry->phase, {}, &Entry::phase);
     const auto end = std::ranges::upper_bound(entries_, entry->phase + 1, {}, &Entry::phase);
     const bool is_needed =
         std::any_of(entry + 1, end, [&](const Entry& later) { return depends(later, *entry); });
-    if (is_needed || std::none_of(next, end, visits)) continue;
+    if (is_needed || std::none_of(next, end, is_one)) continue;
     ++entry->phase;
     std::rotate(entry, entry + 1, end);
   }
 }
 
 Loops Sequence::take() {
-  bring_events_together();
+  // A phase waits for its slowest list or its longest row, however many it has.
+  bring_together([&](const Entry& entry) {
+    return entry.loop.kind == Loop::Kind::synapses && entry.loop.events != none &&
+           plan_.program.groups[entry.loop.group].sparse;
+  });
+  if (plan_.shape.target.gpu)
+    bring_together([](const Entry& entry) { return entry.loop.kind == Loop::Kind::list; });
   Loops loops;
   for (Entry& entry : entries_) loops.push_back(std::move(entry.loop));
   return loops;

@@ -45,7 +45,7 @@ class Sequence {
   static void merge(Entry& earlier, Entry later);
   bool merge_with_last_like_it(Entry& entry);
   void append(Entry entry);
-  void bring_events_together();
+  void bring_together(const std::function<bool(const Entry&)>& is_one);
 
   const Plan& plan_;
   std::vector<Entry> entries_;

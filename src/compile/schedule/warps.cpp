@@ -51,9 +51,7 @@ class Neighbours {
       Crew& crew = loop->crew;
       crew.first = next % warps_;
       next += crew.size;
-      const int pieces = std::min(crew.size, plan_.shape.lengths[loop->group].parts);
-      crew.packs = !loop->by_column && length(*loop) / pieces <= 16;
-      crew.depth = crew.packs ? 2 : 4;
+      choose_walk(*loop);
     }
     loops_.clear();
   }
@@ -62,6 +60,22 @@ class Neighbours {
   [[nodiscard]] int length(const Loop& loop) const {
     const Shape::Lengths& usual = plan_.shape.lengths[loop.group];
     return loop.by_column ? usual.column / plan_.team.blocks : usual.row;
+  }
+
+  /// How each warp of the crew goes through its share of a row or a column.
+  void choose_walk(Loop& loop) const {
+    Crew& crew = loop.crew;
+    const Shape::Lengths& usual = plan_.shape.lengths[loop.group];
+    const int each =
+        loop.by_column ? usual.column / crew.size : usual.row / std::min(crew.size, usual.parts);
+    crew.packs = !loop.by_column && each <= 16;
+    crew.depth = crew.packs ? 2 : 4;
+    if (crew.packs || plan_.schedule.lists[loop.events].is_ring) return;
+    // The usual length is rounded to a power of 2, so it can be too low by its root.
+    crew.depth = std::clamp(divide_up(each * 7 / 5, 32), 1, 4);
+    // A warp that has its targets to itself needs no atomic operation.
+    crew.adds_in_order |= !loop.by_column && crew.size <= usual.parts &&
+                          !plan_.program.groups[loop.group].has_repeats();
   }
 
   [[nodiscard]] int taken() const {

@@ -12,10 +12,10 @@ class Printer {
       : program_(program), margin_(std::move(margin)) {}
 
   std::string line_of(const Statement& statement) {
-    constexpr std::array kinds{
-        "set",           "gather",   "connect", "order delays", "fill ring", "write ring",
-        "read ring",     "catch up", "mark",    "send",         "watch",     "post",
-        "derivative of", "require",  "branch",  "stop",         "run",       "repeat"};
+    constexpr std::array kinds{"set",        "gather",    "connect",  "order delays",  "fill ring",
+                               "write ring", "read ring", "catch up", "mark",          "send",
+                               "watch",      "post",      "tally",    "derivative of", "require",
+                               "branch",     "stop",      "run",      "repeat"};
     for (const NodeId id : program_.graph.schedule(statement.roots())) add(id);
     std::string line = statement.is_control() ? "" : program_.groups[statement.group].name + ": ";
     line += kinds.at(static_cast<int>(statement.kind));

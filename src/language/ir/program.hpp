@@ -213,6 +213,7 @@ struct Statement {
     send,        ///< Likewise: a `gather` that adds to row `count` of a ring.
     watch,       ///< Likewise: hands the variable that `count` loads to the host.
     post,        ///< Likewise: tells a team's other blocks of the spikes in row `count` of `ring`.
+    tally,       ///< Likewise: adds the value of `sets` to its variable, where `condition` holds.
     /// Only before lowering: the values of `sets` are derivatives. If `count` is not `none`, it is
     /// the `every` that they stand under.
     equations,
