@@ -106,10 +106,12 @@ std::shared_ptr<std::byte> allocate_on_host(std::size_t bytes) {
   return {static_cast<std::byte*>(memory), cudaFreeHost};
 }
 
+void wait() { check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "running trials"); }
+
 void copy_bytes(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0)
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copying");
-  check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "running trials");
+  wait();
 }
 
 void copy_rows(Rows to, Rows from, std::size_t bytes, std::size_t count) {
@@ -117,7 +119,7 @@ void copy_rows(Rows to, Rows from, std::size_t bytes, std::size_t count) {
     check_cuda(cudaMemcpy2DAsync(to.first, to.pitch_bytes, from.first, from.pitch_bytes, bytes,
                                  count, cudaMemcpyDefault, cudaStreamPerThread),
                "copying");
-    return copy_bytes(nullptr, nullptr, 0);
+    return wait();
   }
   for (std::size_t k = 0; k < count; ++k) {
     copy_bytes(static_cast<std::byte*>(to.first) + k * to.pitch_bytes,

@@ -21,6 +21,9 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes);
 /// Memory of the host's that a running kernel can read and write. Its contents are not set.
 std::shared_ptr<std::byte> allocate_on_host(std::size_t bytes);
 
+/// For this thread's earlier work. A copy waits too, but holds up other threads' copies meanwhile.
+void wait();
+
 /// Between host and device, either way. It waits for all earlier work.
 void copy_bytes(void* to, const void* from, std::size_t bytes);
 

@@ -20,6 +20,7 @@ void select_device(int /*index*/) { throw InputError(find_devices().why_none); }
 std::size_t free_memory() { return 0; }
 std::shared_ptr<std::byte> allocate(std::size_t /*bytes*/) { return nullptr; }
 std::shared_ptr<std::byte> allocate_on_host(std::size_t /*bytes*/) { return nullptr; }
+void wait() {}
 void copy_bytes(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {}
 void copy_rows(Rows /*to*/, Rows /*from*/, std::size_t /*bytes*/, std::size_t /*count*/) {}
 Kernel::Kernel(const std::string& /*cubin*/, const char* /*name*/, TeamShape shape)

@@ -68,7 +68,7 @@ class Worker {
     paces_ = {};
     Stopwatch since_checkpoint;
     while (advance()) {
-      if (!stop_ && since_checkpoint.seconds() < checkpoint_s_) continue;
+      if (!stop_ && (since_checkpoint.seconds() < checkpoint_s_ || !is_under_way())) continue;
       checkpoint();
       since_checkpoint = {};
       if (stop_) break;
@@ -120,6 +120,16 @@ class Worker {
     }
     pending_.count_done(trials, work);
     return unfinished;
+  }
+
+  /// Whether any network has trials both behind and before it. If not, a checkpoint would spare no
+  /// work, and it can take longer than the trials do.
+  [[nodiscard]] bool is_under_way() const {
+    return std::ranges::any_of(cohorts_, [&](std::size_t i) {
+      const Point& point = *taken_.networks[i].point;
+      const double done = point.effort_before(position(i)).first;
+      return done > 0 && done < point.effort_before(end_).first;
+    });
   }
 
   [[nodiscard]] Position position(std::size_t network) const {

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from command import (
     HAS_GPU,
+    NET,
     PROGRAM,
     TINY,
     assert_same_bits,
@@ -219,3 +220,22 @@ def test_a_study_too_large_for_one_batch_gives_the_same_results():
     assert Path("out/summary.csv").read_bytes() == Path("one/summary.csv").read_bytes()
     for path in [Path("out/results.nc"), *parts()]:
         path.unlink()
+
+
+def test_there_is_no_checkpoint_before_the_first_trial_or_after_the_last():
+    def with_no_room_for_a_state():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    Path("net.model").write_text(NET)
+    study = """
+        model = "net.model"
+        runs = 1
+        cells.cells = 1000
+        store = { checkpoint_s = 0, state_limit_mb = 0 }
+        protocol = { blocks = 1, learning_trials = 1, test_trials = 0 }
+    """
+    limited = {"preexec_fn": with_no_room_for_a_state}
+    assert trials_simulated(run(study, "--backend=reference", **limited)) == 1
+    longer = "--backend=reference", "--set=protocol.blocks=2"
+    assert "can't write" in run(study, *longer, out="longer", status=1, **limited).stderr

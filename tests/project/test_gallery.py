@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from command import ROOT, needs_gpu, results, spikevote, table
+from command import ROOT, needs_gpu, results, run, spikevote, table
 
 GALLERY = ROOT / "experiments/gallery"
 SHORT = {
@@ -59,6 +59,19 @@ def test_a_small_microcircuit_fires_in_every_layer():
     small = "--set=cortex.cells=2000", "--set=runs=1", "--set=task.duration=0.2"
     spikevote("run", GALLERY / "microcircuit/potjans2014.toml", *small, "--out=out", "--no-plots")
     assert all(results()[name] > 1 for name in ("l23e", "l4e", "l5e", "l6e"))
+
+
+def test_a_steady_network_is_plausible_and_one_whose_weights_drift_is_not():
+    study = f"""
+        model = "{GALLERY}/searches/confavreux.model"
+        runs = 1
+        protocol = {{ blocks = 1, learning_trials = 1, test_trials = 0 }}
+        task = {{ settling = 0.3, scoring = 3 }}
+        sweep.hh.alpha = [0, 0.7]
+    """
+    run(study)
+    last = results().isel(block=-1).squeeze()
+    assert list(last.plausible) == [1, 0] and all(last.e_rate > 1) and all(last.h_rate > 1)
 
 
 @needs_gpu

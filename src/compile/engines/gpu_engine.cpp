@@ -81,10 +81,10 @@ class Gpu final : public Machine {
     try {
       gpu::start(works);
     } catch (const std::exception&) {
-      gpu::copy_bytes(nullptr, nullptr,
-                      0);  // Those that did start need the courier until they end.
+      gpu::wait();  // Those that did start need the courier until they end.
       throw;
     }
+    gpu::wait();
     gpu::copy_bytes(launches.data(), memory.get(), bytes);
     for (auto launch = launches.begin(); const auto& [kernel, own] : by_kernel) {
       for (Task* task : own) task->launch.steps = (launch++)->steps;
