@@ -80,6 +80,21 @@ SPIKEVOTE_MATH Several<Word, post_words> open_post(int* mail, int block, int ste
   return words;
 }
 
+/// The spikes of this thread's block, where they came as marks.
+template <int Share>
+SPIKEVOTE_RARE void list_posted_marks(int* next, int* mail, int step) {
+  __threadfence();
+  Word marks[Share / 32];
+#pragma unroll
+  for (int k = 0; k < Share / 32; ++k) marks[k] = posted_marks(mail, thread(), step)[k];
+#pragma unroll
+  for (int k = 0; k < Share / 32; ++k) {
+    SPIKEVOTE_AS_WRITTEN
+    for (Word bits = marks[k]; bits != 0; bits &= bits - 1)
+      *next++ = thread() * Share + 32 * k + lowest_bit(bits);
+  }
+}
+
 /// Lists all the blocks' spikes for this step, with a thread to a block. See list_together().
 template <int Share, int Room>
 SPIKEVOTE_MATH void list_posted(int* list, int* overflow, int* mail, int step) {
@@ -110,15 +125,7 @@ SPIKEVOTE_MATH void list_posted(int* list, int* overflow, int* mail, int step) {
     }
     return;
   }
-  __threadfence();
-  Word marks[Share / 32];
-#pragma unroll
-  for (int k = 0; k < Share / 32; ++k) marks[k] = posted_marks(mail, thread(), step)[k];
-#pragma unroll
-  for (int k = 0; k < Share / 32; ++k) {
-    for (Word bits = marks[k]; bits != 0; bits &= bits - 1)
-      *next++ = thread() * Share + 32 * k + lowest_bit(bits);
-  }
+  list_posted_marks<Share>(next, mail, step);
 }
 
 }  // namespace spikevote::numerics

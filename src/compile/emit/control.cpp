@@ -42,33 +42,52 @@ void write_stop(Writer& writer, const Statement& stop) {
                    code, stop.check);
 }
 
-void write_run_or_repeat(Writer& writer, const Loop& loop) {
-  Code& code = writer.code;
-  const Statement& statement = loop.first();
-  const bool runs = statement.kind == Statement::Kind::run;
+bool is_run(const Loop& loop) {
+  return loop.kind == Loop::Kind::control && loop.first().kind == Statement::Kind::run;
+}
+
+/// Returns the expression for how often a run or a repeat goes round at most.
+std::string write_count(Writer& writer, const Statement& statement) {
   const std::string times = writer.fresh_name();
   const std::string count = Expressions(writer).number(statement.count);
-  code.line("const float {} = only({});  // line {}", times, count, writer.line_of(statement));
-  const bool is_checked = statement.check != none;
-  if (is_checked)
-    code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
-              language::most::trial_steps, statement.check);
-  code.line("SPIKEVOTE_AS_WRITTEN");
-  code.open("for (int left = index_of({}); left > 0; --left)", times);
+  writer.code.line("const float {} = only({});  // line {}", times, count,
+                   writer.line_of(statement));
+  if (statement.check != none)
+    writer.code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
+                     language::most::trial_steps, statement.check);
+  return fmt::format("index_of({})", times);
+}
+
+/// What decides whether it goes round once more.
+void write_test(Writer& writer, const Loop& loop) {
+  const Statement& statement = loop.first();
   write_loops(writer, loop.otherwise);
   if (statement.condition != none)
-    code.line("if (any({})) break;", Expressions(writer).truth(statement.condition));
-  if (is_checked)
-    code.line("if ({} == {}) return fault({}, infinity());", runs ? "steps" : "passes",
-              language::most::trial_steps, statement.check);
-  if (runs) {
-    write_meeting(code, loop.scope);
-    code.line("step();");
-    code.line("++steps;");
-    if (!writer.plan.watch.picked().empty()) code.line("if (watcher.has_row()) probe_step();");
-    if (watches(writer.plan.purpose)) code.line("watcher.end_step(seat, steps);");
+    writer.code.line("if (any({})) break;", Expressions(writer).truth(statement.condition));
+  if (statement.check != none)
+    writer.code.line("if ({} == {}) return fault({}, infinity());",
+                     is_run(loop) ? "steps" : "passes", language::most::trial_steps,
+                     statement.check);
+  if (is_run(loop)) write_meeting(writer.code, loop.scope);
+}
+
+void write_step(Writer& writer) {
+  writer.code.line("step();");
+  writer.code.line("++steps;");
+  if (!writer.plan.watch.picked().empty()) writer.code.line("if (watcher.has_row()) probe_step();");
+  if (watches(writer.plan.purpose)) writer.code.line("watcher.end_step(seat, steps);");
+}
+
+void write_run_or_repeat(Writer& writer, const Loop& loop) {
+  Code& code = writer.code;
+  const std::string count = write_count(writer, loop.first());
+  code.line("SPIKEVOTE_AS_WRITTEN");
+  code.open("for (int left = {}; left > 0; --left)", count);
+  write_test(writer, loop);
+  if (is_run(loop)) {
+    write_step(writer);
   } else {
-    if (is_checked) code.line("++passes;");
+    if (loop.first().check != none) code.line("++passes;");
     write_loops(writer, loop.body);
   }
   code.close();
@@ -80,16 +99,56 @@ void write_control(Writer& writer, const Loop& loop) {
                                                : write_stop(writer, loop.first());
 }
 
-}  // namespace
-
-void write_loops(Writer& writer, const Loops& loops) {
+void write_loop(Writer& writer, const Loop& loop) {
   using enum Loop::Kind;
   static const std::map<Loop::Kind, void (*)(Writer&, const Loop&)> printers{
       {shared, write_shared},     {cells, write_cells},     {list, write_list},
       {synapses, write_synapses}, {gather, write_gather},   {catch_up, write_catch_up},
       {connect, write_connect},   {control, write_control}, {barrier, write_barrier},
       {post, write_post}};
-  for (const Loop& loop : loops) printers.at(loop.kind)(writer, loop);
+  printers.at(loop.kind)(writer, loop);
+}
+
+/// Each inlined copy of the step takes as long to compile as the first. So runs that follow one
+/// another become the parts of one loop, together with what lies between them.
+void write_runs_as_one(Writer& writer, const std::vector<const Loop*>& runs) {
+  Code& code = writer.code;
+  code.line("SPIKEVOTE_AS_WRITTEN");
+  code.open("for (int part = 0; part < {}; ++part)", runs.size());
+  code.line("int left = 0;");
+  for (std::size_t part = 0; part < runs.size(); ++part) {
+    code.open("if (part == {})", part);
+    for (const Loop* between = part == 0 ? runs[0] : runs[part - 1] + 1; between != runs[part];
+         ++between)
+      write_loop(writer, *between);
+    code.line("left = {};", write_count(writer, runs[part]->first()));
+    code.close();
+  }
+  code.line("SPIKEVOTE_AS_WRITTEN");
+  code.open("for (; left > 0; --left)");
+  for (std::size_t part = 0; part < runs.size(); ++part) {
+    code.open("if (part == {})", part);
+    write_test(writer, *runs[part]);
+    code.close();
+  }
+  write_step(writer);
+  code.close();
+  code.close();
+}
+
+}  // namespace
+
+void write_loops(Writer& writer, const Loops& loops) {
+  std::vector<const Loop*> runs;
+  for (const Loop& loop : loops) {
+    if (is_run(loop)) runs.push_back(&loop);
+  }
+  const bool shares_step =
+      runs.size() > 1 && writer.placement.inlines_step && !writer.plan.team.is_lane();
+  for (const Loop& loop : loops) {
+    if (!shares_step || &loop < runs.front() || &loop > runs.back()) write_loop(writer, loop);
+    if (shares_step && &loop == runs.front()) write_runs_as_one(writer, runs);
+  }
 }
 
 }  // namespace spikevote::compile
