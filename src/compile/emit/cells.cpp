@@ -38,6 +38,12 @@ class CellLoop {
  private:
   using Kind = Statement::Kind;
 
+  /// Whether it sets marks, or a row of a ring of bits.
+  [[nodiscard]] bool writes_bits(const Statement& statement) const {
+    return statement.kind == Kind::mark || (statement.kind == Kind::write_ring &&
+                                            writer_.layout.holds_bits(statement.sets[0].variable));
+  }
+
   /// Those that a line of bits goes to.
   [[nodiscard]] std::string words_of(const Loop::Line& line) const {
     const Statement& statement = line.statement;
@@ -50,10 +56,7 @@ class CellLoop {
   void find_own_words() {
     if (plan_.team.is_lane()) return;
     for (const Loop::Line& line : loop_.lines) {
-      const Statement& statement = line.statement;
-      const bool fills_a_row = statement.kind == Kind::write_ring &&
-                               writer_.layout.holds_bits(statement.sets[0].variable);
-      if (statement.kind != Kind::mark && !fills_a_row) continue;
+      if (!writes_bits(line.statement)) continue;
       const std::string words = words_of(line);
       own_words_[&line] = writer_.fresh_name();
       code_.line("int* const {} = own_word<{}>({}, block() * {});", own_words_[&line],
@@ -68,10 +71,10 @@ class CellLoop {
     Accesses accesses = accesses_of(plan_, loop_);
     for (const Loop::Line& line : loop_.lines) {
       const Statement& statement = line.statement;
-      const int ring = statement.kind == Kind::write_ring ? statement.sets[0].variable : none;
-      const bool fills_a_row =
-          ring != none && writer_.layout.holds_bits(ring) && accesses[{ring}].read == Scope::nobody;
-      if (statement.kind != Kind::mark && !fills_a_row) continue;
+      if (!writes_bits(statement)) continue;
+      if (statement.kind == Kind::write_ring &&
+          accesses[{statement.sets[0].variable}].read != Scope::nobody)
+        continue;
       own_bits_[&line] = writer_.fresh_name();
       code_.line("int {}[{}];", own_bits_[&line], plan_.share(loop_.group) / 32);
     }

@@ -282,14 +282,10 @@ class Placer {
   /// Many synapses get room only while 1,024 threads still fit a multiprocessor. A column's
   /// synapses each hold a line of the L1 cache while they are awaited, and that cache has only what
   /// shared memory leaves over.
-  [[nodiscard]] std::size_t chip_bytes_with(const PlacedArray& array) const {
+  [[nodiscard]] std::size_t chip_bytes_with(const PlacedArray& array, bool has_columns) const {
     const std::size_t all = target_.shared_bytes;
     if (is_bulk(array) && !plan_.team.roomy) return std::min(all, all / 1024 * plan_.team.threads);
-    bool visits_columns = false;
-    for_each_loop(plan_.schedule.step, [&](const Loop& loop) {
-      visits_columns |= loop.by_column && plan_.program.groups[loop.group].sparse;
-    });
-    return visits_columns && array.in_step.widest() == Scope::thread ? all / 7 * 6 : all;
+    return has_columns && array.in_step.widest() == Scope::thread ? all / 7 * 6 : all;
   }
 
   /// Shared memory takes what the step uses. First comes what threads pass to each other, from the
@@ -311,10 +307,14 @@ class Placer {
       out_.extents_on_chip = layout_.growing_buffers();
     if (out_.fixed_on_chip)
       used = round_up<std::size_t>(out_.extents_offset() + 2 * out_.extents_on_chip, 32);
+    bool has_columns = false;
+    for_each_loop(plan_.schedule.step, [&](const Loop& loop) {
+      has_columns |= loop.by_column && plan_.program.groups[loop.group].sparse;
+    });
     for (PlacedArray* array : wanted) {
       const std::size_t size =
           array->buffer.size / (array->population != none ? plan_.team.blocks : 1);
-      if ((used + size + 32) * sizeof(float) > chip_bytes_with(*array)) continue;
+      if ((used + size + 32) * sizeof(float) > chip_bytes_with(*array, has_columns)) continue;
       array->home = Home::chip;
       array->chip_offset = std::exchange(used, used + size);
     }
