@@ -48,6 +48,16 @@ SPIKEVOTE_MATH void add_in_turn(bool is_taken, Terms terms, Add add) {
   }
 }
 
+/// The whole warp calls it, with or without a synapse.
+template <bool InTurn, class Loaded, class Action, class Add>
+SPIKEVOTE_MATH void act_and_add(bool is_taken, const Synapse& synapse, const Loaded& loaded,
+                                Action action, Add add) {
+  decltype(action(0, 0, 0, loaded)) terms{};
+  if (is_taken) terms = action(synapse.pre, synapse.post, synapse.k, loaded);
+  if (InTurn) add_in_turn(is_taken, terms, add);
+  if (!InTurn && is_taken) add(terms);
+}
+
 /// Takes the first of the lanes that are left, and returns its stretch.
 SPIKEVOTE_MATH Stretch take_next(Stretch own, Word& left) {
   const int next = lowest_bit(left);
@@ -90,12 +100,8 @@ SPIKEVOTE_MATH void walk(Stretch own, Locate locate, Load load, Action action, A
       loaded[round] = load(synapses[round].pre, synapses[round].k, read);
 #pragma unroll
     for (int round = 0; round < Depth; ++round) {
-      const auto [pre, post, k] = synapses[round];
       const bool is_taken = round * Step < now.end - first;
-      decltype(action(0, 0, 0, loaded[0])) terms{};
-      if (is_taken) terms = action(pre, post, k, loaded[round]);
-      if (InOrder && HasRepeats) add_in_turn(is_taken, terms, add);
-      if (!(InOrder && HasRepeats) && is_taken) add(terms);
+      act_and_add<(InOrder && HasRepeats)>(is_taken, synapses[round], loaded[round], action, add);
     }
     if (InOrder) warp_barrier();
   }
@@ -134,11 +140,7 @@ SPIKEVOTE_MATH void walk_packed(Stretch own, Locate locate, Load load, Action ac
     for (int round = 0; round < Depth; ++round) {
       if (first + round * warp_width >= total) break;
       const bool is_taken = first + round * warp_width + lane() < total;
-      const auto [pre, post, k] = synapses[round];
-      decltype(action(0, 0, 0, loaded[0])) terms;
-      if (is_taken) terms = action(pre, post, k, loaded[round]);
-      if (InOrder) add_in_turn(is_taken, terms, add);
-      if (!InOrder && is_taken) add(terms);
+      act_and_add<InOrder>(is_taken, synapses[round], loaded[round], action, add);
     }
   }
 }
