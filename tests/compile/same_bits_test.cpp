@@ -433,6 +433,53 @@ TEST(ModelCode, ThatPrefetchesCompilesForHopper) {
   EXPECT_THAT(gpu_code(module[Purpose::learn].whole_source(), 90), ::testing::HasSubstr("ELF"));
 }
 
+/// Its trials take different ways through six runs.
+Study branching_study() {
+  const std::string text = R"(
+shared task:
+  state turns = 0
+population cells:
+  parameter cells = 70
+  state v = 0
+  state spike = 0
+synapses links from cells to cells:
+  state w = normal()
+step 1 ms:
+  cells:
+    v = 0.9 * v + 0.1 * sum(w for links if pre.spike)
+    spike = chance(0.1)
+  links:
+    w = 0.99 * w + 0.01 * pre.spike * post.v
+trial:
+  if chance(0.7):
+    run 3 ms
+    task:
+      turns += sum(v for cells)
+    if chance(0.5):
+      run 9 ms until sum(spike for cells) > 9
+    elif chance(0.5):
+      repeat 2:
+        run 2 ms
+        if chance(0.5):
+          run 1 ms
+    cells:
+      v = 0.5 * v + task.turns
+  else:
+    run 5 ms
+  if chance(0.5):
+    run 2 ms
+  measure all = sum(w for links) + t / dt
+)";
+  return parse_study("model = 'm.model'", {.files = {{"m.model", text}}});
+}
+
+TEST(ModelCode, InlinesTheStepOnceForATrialAndOnceForARepeat) {
+  const std::string source = module_for(branching_study(), small_gpu)[Purpose::learn].source;
+  EXPECT_THAT(source, ::testing::HasSubstr("SPIKEVOTE_MATH void step()"));
+  EXPECT_THAT(source, ::testing::ContainsRegex(R"((  step\(\);.*){2})"));
+  EXPECT_THAT(source, ::testing::Not(::testing::ContainsRegex(R"((  step\(\);.*){3})")));
+}
+
 TEST(ModelCode, DependsOnSizesAlone) {
   const auto source = [](const std::string& setting) {
     const Study study = read_study(SPIKEVOTE_TEST_DATA "/../../experiments/gallery/distal.model",
@@ -464,6 +511,11 @@ class ModelTeamsOnGpu : public ModelBitsOnGpu, public ::testing::WithParamInterf
 TEST_P(ModelTeamsOnGpu, GiveTheKnownBits) {
   expect_pinned([] { return make_gpu_engine({.team = GetParam()}); },
                 {"distal", "xor", "synapses", "expressions", "protocol"});
+}
+
+TEST_P(ModelTeamsOnGpu, AgreeWithTheInterpreterOnRunsInBranches) {
+  EXPECT_EQ(fingerprint(*make_gpu_engine({.team = GetParam()}), branching_study(), 40),
+            fingerprint(*language::make_interpreter_engine(1), branching_study(), 40));
 }
 
 /// The network is as large as a block's registers and shared memory can hold, and has delays.
@@ -513,36 +565,6 @@ trial:
 
 // A lane, a block, a cluster where the card has them, and a cooperative grid.
 INSTANTIATE_TEST_SUITE_P(Each, ModelTeamsOnGpu, ::testing::Values(Demand::one_lane, 1, 4, 19));
-
-/// Its synapses take over 2^32 bytes, and their offsets leave an int.
-TEST_F(ModelBitsOnGpu, BeyondThirtyTwoBitOffsets) {
-  if (gpu::find_devices().usable.front().memory_bytes < 30'000'000'000)
-    GTEST_SKIP() << "the GPU has too little memory";
-  const std::string text = R"(
-population cells:
-  parameter cells = 47000
-  trial state input = 0
-synapses links from cells to cells:
-  state w = pre.i % 7 + post.i % 5
-step 1 ms:
-  links:
-    if pre.i == 46999:
-      w += 1
-  cells:
-    input += sum(w for links if pre.i >= 46998)
-trial:
-  run 2 ms
-  measure last = cells.input[46999]
-)";
-  const auto point = parse_study("model = 'm.model'", {.files = {{"m.model", text}}}).point(0);
-  const language::ModelPoint& own = language::as_model(*point);
-  for (const int team : {1, 32}) {
-    const auto engine = make_gpu_engine({.team = team});
-    language::Job job{.setting = own.settings.data(), .learning = true, .trials = 1};
-    engine->make(std::array{language::Blueprint{&own, own.settings.data(), 0}})->run({&job, 1});
-    EXPECT_EQ(job.log.at(0), (4 + 6) + (4 + 7));
-  }
-}
 
 TEST_F(ModelBitsOnGpu, WithLittleSharedMemory) {
   expect_pinned([] { return make_gpu_engine({.shared_memory_cap = 4096}); });

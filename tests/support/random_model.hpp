@@ -19,8 +19,10 @@ namespace spikevote::testing {
 class RandomModel {
  public:
   /// Tiny networks fit in a lane. Large ones have a population that leaves shared memory, and for
-  /// some seeds 16-bit indices.
-  enum class Size : unsigned char { tiny, usual, large };
+  /// some seeds 16-bit indices. Vast ones always leave those, and have synapses "vast" from that
+  /// population to one called "sink". Nothing depends on a sink's cell but itself and its own
+  /// synapses, so the key `sink.cells` changes no value.
+  enum class Size : unsigned char { tiny, usual, large, vast };
 
   explicit RandomModel(unsigned seed, Size size = Size::usual) : random_(seed), size_(size) {
     text = "function bump(x, y) = exp(-(x - y)**2 / 2) * x\n";
@@ -28,9 +30,10 @@ class RandomModel {
         "shared task:\n  parameter tau = 7 ms\n  parameter hour = 3600 s\n  table numbers = "
         "\"numbers.csv\"\n  events heard = \"heard.csv\"\n";
     declare(groups_.emplace_back(Group{"task"}));
-    for (int k = 0, count = 1 + below(3); k < count || (size == Size::large && k < 2); ++k)
+    for (int k = 0, count = 1 + below(3); k < count || (size >= Size::large && k < 2); ++k)
       add_population(k);
     for (int k = 0, count = 1 + below(3); k < count; ++k) add_synapses(k);
+    if (size == Size::vast) add_sink();
     declaring_ = false;
     add_step();
     add_trial();
@@ -61,6 +64,7 @@ class RandomModel {
     int to = -1;
     int cells = 1;
     bool has_names = false;
+    bool is_dead_end = false;  ///< The sink or its synapses. They can't fail, or reach the others.
 
     [[nodiscard]] bool is_synapses() const { return from >= 0; }
   };
@@ -86,7 +90,8 @@ class RandomModel {
 
   std::string leaf(const Group& group) {
     std::vector<std::string> names{"p", "task.p", "0", "1", "0.3", "2.5", "uniform()"};
-    if (group.is_population) names.insert(names.end(), {"i / cells", "(i % 3)"});
+    if (group.is_population)
+      names.insert(names.end(), {group.is_dead_end ? "i / 50000" : "i / cells", "(i % 3)"});
     if (group.is_synapses()) names.insert(names.end(), {"pre.k", "post.k", "(pre.i == post.i)"});
     if (declaring_) return one_of(names);
     names.insert(names.end(),
@@ -123,6 +128,7 @@ class RandomModel {
     if (over.is_synapses() &&
         (group.is_synapses() || (group.is_population && !outgoing && !is_here(over.to))))
       return leaf(group);
+    if (over.is_dead_end && !(over.is_synapses() && group.is_dead_end)) return leaf(group);
     const bool was_reducing = std::exchange(reducing_, true);
     std::string result =
         one_of({"sum", "sum", "mean", "min", "max", over.is_population ? "argmax" : "sum"});
@@ -142,43 +148,45 @@ class RandomModel {
         return fmt::format("({0}.b[i - 1] if 0 < i <= {0}.cells else 0)", other);
       return filled(fmt::format("{0}.a[floor(abs(X * 9)) % {0}.cells]", other), group, depth - 1);
     }
-    return filled(one_of({"(X + X)",
-                          "(X - X)",
-                          "(X * X)",
-                          "(X * X + X)",
-                          "(-X)",
-                          "(X / (1 + abs(X)))",
-                          "(X * dt / task.tau)",
-                          "(X if C else X)",
-                          "(C)",
-                          "min(X, X)",
-                          "max(X, X, X)",
-                          "bump(X, X)",
-                          "sin(X)",
-                          "cos(1e6 * X)",
-                          "log(1 + abs(X))",
-                          "sqrt(abs(X))",
-                          "atan2(X, X)",
-                          "exprel(-abs(X))",
-                          "(X % 0.7)",
-                          "(X // 0.7)",
-                          "round(X)",
-                          "(1 + abs(tanh(X)))**tanh(X)",
-                          "normal()",
-                          "frozen(X, 2)",
-                          "(sqrt(-1 - abs(X)) if p > 9 else X)",
-                          "(log(p - 9) * X > 0)",
-                          "task.numbers[floor(abs(X)) % rows(task.numbers), 1]",
-                          "(task.numbers[floor(9 * X), 0] if p > 9 else X)",
-                          one_in(8) ? "(task.numbers[round(X), round(3 * p)] > 0)" : "X",
-                          "(poisson(abs(tanh(X))) / 4)",
-                          "(binomial(5, abs(tanh(X))) / 5)",
-                          "(binomial(round(900 * abs(tanh(X))), 0.7) / 400)",
-                          "tan(tanh(X))",
-                          "(sinh(tanh(X)) * cosh(tanh(X)))",
-                          "(log10(1 + abs(X)) + ceil(X) * sign(X))",
-                          "tanh(poisson(30 * abs(tanh(X))) / 20)"}),
-                  group, depth - 1);
+    return filled(
+        one_of(
+            {"(X + X)",
+             "(X - X)",
+             "(X * X)",
+             "(X * X + X)",
+             "(-X)",
+             "(X / (1 + abs(X)))",
+             "(X * dt / task.tau)",
+             "(X if C else X)",
+             "(C)",
+             "min(X, X)",
+             "max(X, X, X)",
+             "bump(X, X)",
+             "sin(X)",
+             "cos(1e6 * X)",
+             "log(1 + abs(X))",
+             "sqrt(abs(X))",
+             "atan2(X, X)",
+             "exprel(-abs(X))",
+             "(X % 0.7)",
+             "(X // 0.7)",
+             "round(X)",
+             "(1 + abs(tanh(X)))**tanh(X)",
+             "normal()",
+             "frozen(X, 2)",
+             "(sqrt(-1 - abs(X)) if p > 9 else X)",
+             "(log(p - 9) * X > 0)",
+             "task.numbers[floor(abs(X)) % rows(task.numbers), 1]",
+             "(task.numbers[floor(9 * X), 0] if p > 9 else X)",
+             one_in(8) && !group.is_dead_end ? "(task.numbers[round(X), round(3 * p)] > 0)" : "X",
+             "(poisson(abs(tanh(X))) / 4)",
+             "(binomial(5, abs(tanh(X))) / 5)",
+             "(binomial(round(900 * abs(tanh(X))), 0.7) / 400)",
+             "tan(tanh(X))",
+             "(sinh(tanh(X)) * cosh(tanh(X)))",
+             "(log10(1 + abs(X)) + ceil(X) * sign(X))",
+             "tanh(poisson(30 * abs(tanh(X))) / 20)"}),
+        group, depth - 1);
   }
 
   void declare(const Group& group) {
@@ -191,7 +199,8 @@ class RandomModel {
 
   std::string cells_for(int population) {
     if (size_ == Size::tiny) return one_of({"1", "2", "3", "5", "6"});
-    if (size_ == Size::large)
+    if (size_ == Size::vast && population == 0) return "66000";
+    if (size_ >= Size::large)
       return population == 0 ? one_of({"1100", "1100", "2500", "2500", "9000", "66000"})
                              : one_of({"1", "3"});
     return one_of({"1", "3", "17", "31", "32", "33", "40", "64", "70", "130"});
@@ -209,16 +218,34 @@ class RandomModel {
     } else {
       text += fmt::format("  parameter cells = {}\n", group.cells);
     }
+    declare_cells(group);
+    ++populations_;
+  }
+
+  void declare_cells(const Group& group) {
     declare(group);
     text += one_in(2) ? "  state spike = 0\n" : "  trial state spike = 0\n";
     text += "  trial state trace = 0\n";
-    ++populations_;
+  }
+
+  /// The synapses are a full matrix, a masked one or a list. Each cell of the sink shows their sum.
+  void add_sink() {
+    const int sink = static_cast<int>(groups_.size());
+    text += "population sink:\n  parameter cells = 3\n  state seen = 0\n";
+    declare_cells(
+        groups_.emplace_back(Group{.name = "sink", .is_population = true, .is_dead_end = true}));
+    text += "synapses vast from cells0 to sink:\n";
+    text += one_of(
+        {"", "", "  where pre.i > post.i\n", "  where chance(0.8)\n", "  where chance(0.26)\n"});
+    if (one_in(4)) text += "  delay 1 ms\n";
+    declare(
+        groups_.emplace_back(Group{.name = "vast", .from = 1, .to = sink, .is_dead_end = true}));
   }
 
   void add_synapses(int number) {
     Group& group = groups_.emplace_back(Group{fmt::format("links{}", number), false,
                                               1 + below(populations_), 1 + below(populations_)});
-    if (size_ == Size::large && group.from == 1 && group.to == 1)
+    if (size_ >= Size::large && group.from == 1 && group.to == 1)
       (one_in(2) ? group.from : group.to) = 2;
     text += fmt::format("synapses {} from {} to {}:\n", group.name, groups_[group.from].name,
                         groups_[group.to].name);
@@ -267,7 +294,7 @@ class RandomModel {
     const auto some_of = [&](int all) {
       return below(std::min(all - (is_narrowed ? all / 4 : 0), 200) + 1);
     };
-    const int few = size_ == Size::large ? 2 : 40;
+    const int few = size_ >= Size::large ? 2 : 40;
     text +=
         "  connect " +
         one_of({fmt::format("{} inputs", std::min(some_of(from.cells), to.cells > 999 ? few : 200)),
@@ -335,7 +362,7 @@ class RandomModel {
         lets_.push_back(fmt::format("v{}", lets_.size()));
       } else if (in_step_ && one_in(3)) {
         text += dynamics(group, margin);
-      } else if (one_in(15)) {
+      } else if (one_in(15) && !group.is_dead_end) {
         text += margin + filled(one_in(6) ? "assert X < 2.9\n" : "assert tanh(X) < 2\n", group, 1);
       } else {
         text += margin + variable + filled(" = clip(X, -3, 3)\n", group, 2);
@@ -384,7 +411,7 @@ class RandomModel {
     if (margin.size() > 2) text += one_of({"  repeat 2:\n", "  repeat 3 until chance(0.2):\n"});
     for (int k = 0, count = 1 + below(2); k < count; ++k) {
       text += fmt::format("{}run {} ms", margin,
-                          size_ == Size::large ? one_of({"1", "2.5", "5"})
+                          size_ >= Size::large ? one_of({"1", "2.5", "5"})
                                                : one_of({"1", "2.5", "5", "19",
                                                          "(20 + tanh(task.a)) * 1", "37.3", "70"}));
       text +=
@@ -392,10 +419,11 @@ class RandomModel {
       if (one_in(3)) add_block(groups_[below(groups_.size())], margin);
     }
     if (rules_ == Rules::episodic) add_block(groups_.back(), "  ");
+    if (size_ == Size::vast) text += "  sink:\n    seen = sum(a + b + c for vast)\n";
     if (one_in(10)) text += "  abandon if chance(0.2)\n";
     text += fmt::format("  measure some = mean(a for {} if b > 0.5)\n", groups_[1].name);
     text += "  measure shared_values = task.a + task.b + task.c when chance(0.8)\n";
-    for (std::size_t k = 1; k < groups_.size(); ++k)
+    for (std::size_t k = 1; k < groups_.size() && !groups_[k].is_dead_end; ++k)
       text += fmt::format("  measure {0} = sum(a + b + c for {0})\n", groups_[k].name);
   }
 

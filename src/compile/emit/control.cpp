@@ -1,5 +1,7 @@
 // The code for a sequence of loops, with its branches, runs and barriers.
 
+#include <span>
+
 #include "compile/emit/expressions.hpp"
 
 namespace spikevote::compile {
@@ -42,9 +44,7 @@ void write_stop(Writer& writer, const Statement& stop) {
                    code, stop.check);
 }
 
-bool is_run(const Loop& loop) {
-  return loop.kind == Loop::Kind::control && loop.first().kind == Statement::Kind::run;
-}
+bool is_run(const Loop& loop) { return loop.is(Statement::Kind::run); }
 
 /// Returns the expression for how often a run or a repeat goes round at most.
 std::string write_count(Writer& writer, const Statement& statement) {
@@ -109,46 +109,92 @@ void write_loop(Writer& writer, const Loop& loop) {
   printers.at(loop.kind)(writer, loop);
 }
 
-/// Each inlined copy of the step takes as long to compile as the first. So runs that follow one
-/// another become the parts of one loop, together with what lies between them.
-void write_runs_as_one(Writer& writer, const std::vector<const Loop*>& runs) {
-  Code& code = writer.code;
-  code.line("SPIKEVOTE_AS_WRITTEN");
-  code.open("for (int part = 0; part < {}; ++part)", runs.size());
-  code.line("int left = 0;");
-  for (std::size_t part = 0; part < runs.size(); ++part) {
-    code.open("if (part == {})", part);
-    for (const Loop* between = part == 0 ? runs[0] : runs[part - 1] + 1; between != runs[part];
-         ++between)
-      write_loop(writer, *between);
-    code.line("left = {};", write_count(writer, runs[part]->first()));
-    code.close();
+/// Each inlined copy of the step takes as long to compile as the first. So several runs become the
+/// parts of one loop, together with what lies between them. A branch around a run only sets a flag
+/// for each of its arms, which guards what that arm has.
+class SharedStep {
+ public:
+  SharedStep(Writer& writer, const Loops& loops) : writer_(writer), code_(writer.code) {
+    add(loops, "");
   }
-  code.line("SPIKEVOTE_AS_WRITTEN");
-  code.open("for (; left > 0; --left)");
-  for (std::size_t part = 0; part < runs.size(); ++part) {
-    code.open("if (part == {})", part);
-    write_test(writer, *runs[part]);
-    code.close();
+
+  void write() {
+    write_pieces(0, runs_.front());
+    code_.line("SPIKEVOTE_AS_WRITTEN");
+    code_.open("for (int part = 0; part < {}; ++part)", runs_.size());
+    code_.line("int left = 0;");
+    for_each_part([&](std::size_t part) {
+      write_pieces(part == 0 ? runs_[0] : runs_[part - 1] + 1, runs_[part] + 1);
+    });
+    code_.line("SPIKEVOTE_AS_WRITTEN");
+    code_.open("for (; left > 0; --left)");
+    for_each_part([&](std::size_t part) { write_test(writer_, *pieces_[runs_[part]].loop); });
+    write_step(writer_);
+    code_.close();
+    code_.close();
+    write_pieces(runs_.back() + 1, pieces_.size());
   }
-  write_step(writer);
-  code.close();
-  code.close();
-}
+
+ private:
+  struct Piece {
+    const Loop* loop;
+    std::string guard;               ///< Empty outside branches.
+    std::vector<std::string> flags;  ///< Of a branch around a run.
+  };
+
+  void add(const Loops& loops, const std::string& guard) {
+    for (const Loop& loop : loops) {
+      if (is_run(loop)) runs_.push_back(pieces_.size());
+      pieces_.push_back({&loop, guard});
+      if (!loop.is(Statement::Kind::branch) ||
+          runs_among(loop.body) + runs_among(loop.otherwise) == 0)
+        continue;
+      const std::vector flags{writer_.fresh_name(), writer_.fresh_name()};
+      pieces_.back().flags = flags;
+      code_.line("bool {} = false, {} = false;", flags[0], flags[1]);
+      add(loop.body, flags[0]);
+      add(loop.otherwise, flags[1]);
+    }
+  }
+
+  template <class Action>
+  void for_each_part(Action action) {
+    for (std::size_t part = 0; part < runs_.size(); ++part) {
+      code_.open("if (part == {})", part);
+      action(part);
+      code_.close();
+    }
+  }
+
+  void write_pieces(std::size_t first, std::size_t end) {
+    for (const auto& [loop, guard, flags] : std::span(pieces_).subspan(first, end - first)) {
+      if (!guard.empty()) code_.open("if ({})", guard);
+      if (is_run(*loop)) {
+        code_.line("left = {};", write_count(writer_, loop->first()));
+      } else if (flags.empty()) {
+        write_loop(writer_, *loop);
+      } else {
+        const std::string condition = Expressions(writer_).truth(loop->first().condition);
+        code_.line("{} = any({});  // line {}", flags[0], condition,
+                   writer_.line_of(loop->first()));
+        code_.line("{} = !{};", flags[1], flags[0]);
+      }
+      if (!guard.empty()) code_.close();
+    }
+  }
+
+  Writer& writer_;
+  Code& code_;
+  std::vector<Piece> pieces_;
+  std::vector<std::size_t> runs_;  ///< Their places among the pieces.
+};
 
 }  // namespace
 
 void write_loops(Writer& writer, const Loops& loops) {
-  std::vector<const Loop*> runs;
-  for (const Loop& loop : loops) {
-    if (is_run(loop)) runs.push_back(&loop);
-  }
-  const bool shares_step =
-      runs.size() > 1 && writer.placement.inlines_step && !writer.plan.team.is_lane();
-  for (const Loop& loop : loops) {
-    if (!shares_step || &loop < runs.front() || &loop > runs.back()) write_loop(writer, loop);
-    if (shares_step && &loop == runs.front()) write_runs_as_one(writer, runs);
-  }
+  if (runs_among(loops) > 1 && writer.placement.inlines_step && !writer.plan.team.is_lane())
+    return SharedStep(writer, loops).write();
+  for (const Loop& loop : loops) write_loop(writer, loop);
 }
 
 }  // namespace spikevote::compile

@@ -58,6 +58,11 @@ struct Loop {
 
   [[nodiscard]] const Statement& first() const { return lines.front().statement; }
 
+  /// Whether it is that construct of control.
+  [[nodiscard]] bool is(Statement::Kind construct) const {
+    return kind == Kind::control && first().kind == construct;
+  }
+
   [[nodiscard]] Statements statements() const {
     Statements all;
     for (const Line& line : lines) all.push_back(line.statement);
@@ -93,6 +98,18 @@ void for_each_loop(List& loops, const Action& action) {
     for_each_loop(loop.body, action);
     for_each_loop(loop.otherwise, action);
   }
+}
+
+/// The runs among some loops and in their branches, but not in their repeats. On a GPU, these share
+/// one copy of an inlined step.
+inline int runs_among(const Loops& loops) {
+  int runs = 0;
+  for (const Loop& loop : loops) {
+    if (loop.is(Statement::Kind::run)) ++runs;
+    if (loop.is(Statement::Kind::branch))
+      runs += runs_among(loop.body) + runs_among(loop.otherwise);
+  }
+  return runs;
 }
 
 struct Schedule {

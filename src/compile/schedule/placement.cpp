@@ -189,11 +189,14 @@ class Placer {
   /// Only an inlined step can keep values in registers from one step to the next. A thread needs
   /// about 80 for its work, and a dense replay all that it can get.
   void choose_inlining() {
-    int runs = 0;
-    for_each_statement(plan_.program.trial, [&](const Statement& statement) {
-      runs += statement.kind == Statement::Kind::run ? 1 : 0;
+    const auto copies_for = [&](const Loops& loops) {
+      return plan_.team.is_lane() ? runs_among(loops) : std::min(runs_among(loops), 1);
+    };
+    int copies = copies_for(plan_.schedule.trial);
+    for_each_loop(plan_.schedule.trial, [&](const Loop& loop) {
+      if (loop.is(Statement::Kind::repeat)) copies += copies_for(loop.body);
     });
-    out_.inlines_step = runs <= 4 && (target_.gpu || plan_.team.is_lane());
+    out_.inlines_step = copies <= 4 && (target_.gpu || plan_.team.is_lane());
     if (out_.inlines_step && plan_.team.roomy && plan_.deferrals.empty())
       spare_registers_ = std::min(0x10000 / plan_.team.threads, 192) - 80;
   }
