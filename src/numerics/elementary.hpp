@@ -37,6 +37,21 @@ SPIKEVOTE_MATH auto divide(A a, B b) {
 #endif
 }
 
+/// The same bits for a divisor that the compiler knows, of a size from 2^-60 to 2^60. A GPU's own
+/// division has twice the instructions, and a branch. Correcting the product with the rounded
+/// reciprocal once is enough (Brisebarre, Muller and Raina 2004).
+SPIKEVOTE_MATH float divide_by_literal(float a, float b) {
+  const float power = from_bits(to_bits(b) & 0xff800000U);
+  const float mantissa = b / power;
+  const float reciprocal = 1 / mantissa;
+  const bool is_tiny = magnitude(a) < 0x1p-60F;  // Its rest would be flushed to 0.
+  const float dividend = is_tiny ? a * 0x1p64F : a;
+  const float guess = dividend * reciprocal;
+  // The rest of an infinity is NaN, which this replaces.
+  const float rest = least_number(mul_add(-guess, mantissa, dividend), 0x1p127F);
+  return mul_add(rest, reciprocal, guess) * (is_tiny ? 0x1p-64F / power : 1 / power);
+}
+
 /// e^x = (1 + rest slope) low high, where the last two are powers of 2.
 template <class V>
 struct Exponential {

@@ -24,6 +24,7 @@ using Wide = unsigned long long;
 SPIKEVOTE_MATH float mul_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 SPIKEVOTE_MATH float square_root(float x) { return __fsqrt_rn(x); }
 SPIKEVOTE_MATH float magnitude(float x) { return fabsf(x); }
+SPIKEVOTE_MATH float least_number(float a, float b) { return fminf(a, b); }
 SPIKEVOTE_MATH float round_down(float x) { return floorf(x); }
 SPIKEVOTE_MATH double round_down(double x) { return floor(x); }
 SPIKEVOTE_MATH float nearest(float x) { return rintf(x); }
@@ -37,6 +38,7 @@ SPIKEVOTE_MATH Word high_product(Word a, Word b) { return __umulhi(a, b); }
 SPIKEVOTE_MATH float mul_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 SPIKEVOTE_MATH float square_root(float x) { return __builtin_sqrtf(x); }
 SPIKEVOTE_MATH float magnitude(float x) { return __builtin_fabsf(x); }
+SPIKEVOTE_MATH float least_number(float a, float b) { return __builtin_fminf(a, b); }
 SPIKEVOTE_MATH float round_down(float x) { return __builtin_floorf(x); }
 SPIKEVOTE_MATH double round_down(double x) { return __builtin_floor(x); }
 SPIKEVOTE_MATH float nearest(float x) { return __builtin_rintf(x); }

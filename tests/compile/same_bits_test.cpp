@@ -566,6 +566,32 @@ trial:
 // A lane, a block, a cluster where the card has them, and a cooperative grid.
 INSTANTIATE_TEST_SUITE_P(Each, ModelTeamsOnGpu, ::testing::Values(Demand::one_lane, 1, 4, 19));
 
+/// The dividends have every size, and some quotients leave the floats at either end.
+TEST_F(ModelBitsOnGpu, OfDivisionsByLiterals) {
+  const std::string text = R"(
+population cells:
+  parameter cells = 100000
+  constant x = (1 + uniform()) * 2**(i % 254 - 126) * (1 if chance(0.5) else -1)
+  state near = 0
+  state small = 0
+  state large = 0
+  state beyond = 0
+step 1 ms:
+  cells:
+    near = x / 1.3
+    small = x / -200
+    large = clip(x / 0.007, -3e38, 3e38)
+    beyond = clip(x * x * x / 3, -3e38, 3e38)
+trial:
+  run 1 ms
+  measure any = cells.near[126]
+)";
+  const Study study = parse_study("model = 'm.model'", {.files = {{"m.model", text}}});
+  const std::string expected = fingerprint(*language::make_interpreter_engine(1), study);
+  ASSERT_FALSE(has_non_finite_variable(expected));
+  EXPECT_EQ(fingerprint(*make_gpu_engine({}), study), expected);
+}
+
 TEST_F(ModelBitsOnGpu, WithLittleSharedMemory) {
   expect_pinned([] { return make_gpu_engine({.shared_memory_cap = 4096}); });
 }

@@ -60,6 +60,14 @@ void expect_pairs_within(double bound, Ours ours, Truth truth) {
   }
 }
 
+TEST(Elementary, DivisionByALiteralIsCorrectlyRounded) {
+  for (const float b : {1.3F, -200.0F, 0.7F, 3.0F, 8.0F, 0x1.fffffep59F, 0x1.000002p-60F}) {
+    SCOPED_TRACE(b);
+    expect_within(
+        0, [&](float a) { return divide_by_literal(a, b); }, [&](float a) { return a / b; });
+  }
+}
+
 TEST(Elementary, Exp) {
   expect_within(1.5, exp<float>, [](double x) { return std::exp(x); });
 }

@@ -128,7 +128,7 @@ class RandomModel {
     if (over.is_synapses() &&
         (group.is_synapses() || (group.is_population && !outgoing && !is_here(over.to))))
       return leaf(group);
-    if (over.is_dead_end && !(over.is_synapses() && group.is_dead_end)) return leaf(group);
+    if (over.is_dead_end && !(over.is_synapses() && group.is_dead_end)) return "tanh(task.b)";
     const bool was_reducing = std::exchange(reducing_, true);
     std::string result =
         one_of({"sum", "sum", "mean", "min", "max", over.is_population ? "argmax" : "sum"});

@@ -289,6 +289,9 @@ Expressions::Text Expressions::compose(NodeId id) {
   if (node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply)
     return {fmt::format("{} {} {}", operand(a), code, operand(b)), false, false};
   const bool by_number = b != none && graph_[b].op == Op::literal && std::isfinite(graph_[b].value);
+  if (node.op == Op::divide && by_number && writer_.plan.shape.target.gpu &&
+      std::abs(std::logb(graph_[b].value)) < 60)
+    code = "divide_by_literal";
   std::vector<std::string> arguments;
   for (const NodeId input : node.operands) arguments.push_back(number(input));
   const bool is_bound = (node.op == Op::minimum || node.op == Op::maximum) &&
