@@ -43,13 +43,7 @@ class DenseReplay {
     values_.pre = "(row + r)";
     values_.cell = "(column + c)";
     load();
-    // Unrolling slows down anything more than one plain statement, which needs the registers.
-    const bool is_plain = deferral_.replay.size() == 1 && deferral_.busy == none && !deferral_.idle;
-    code_.line("SPIKEVOTE_UNROLL_BY(Listed ? 1 : {})", is_plain ? 4 : 1);
-    code_.open("for (int turn = stamp.turn; turn < recorded; ++turn)");
-    if (deferral_.idle) idle_turns();
-    turn(false);
-    code_.close();
+    deferral_.idle ? turns_by_their_kinds() : all_turns();
     store();
     code_.line("stamp.save(place, Listed ? recorded : 0, {});",
                deferral_.idle && deferral_.idle->stays_settled);
@@ -57,6 +51,9 @@ class DenseReplay {
   }
 
  private:
+  /// A turn runs the statement that can idle, leaves it out, or finds whether it has settled.
+  enum class Turn : std::uint8_t { driven, idle, settling };
+
   /// The loop over a tile's columns is 0, and that over its rows 1.
   template <class Body>
   void in_loops(int first, int end, Body body) {
@@ -125,21 +122,41 @@ class DenseReplay {
     values_.hoist(roots, on::moment);
   }
 
-  void idle_turns() {
-    code_.open("if (stamp.settled != 0)");
-    const bool is_short = deferral_.replay.size() <= 4;
-    code_.line("SPIKEVOTE_UNROLL_BY(Listed ? 1 : {})", is_short ? 4 : 1);
-    code_.open("for (const int end = next_turn(driven, turn, recorded); turn < end; ++turn)");
-    const Expressions before = values_;
-    turn(true);
-    values_.forget_since(before);
+  void all_turns() {
+    // Unrolling slows down anything more than one plain statement, which needs the registers.
+    const bool is_plain = deferral_.replay.size() == 1 && deferral_.busy == none;
+    code_.line("SPIKEVOTE_UNROLL_BY(Listed ? 1 : {})", is_plain ? 4 : 1);
+    code_.open("for (int turn = stamp.turn; turn < recorded; ++turn)");
+    turn(Turn::driven);
     code_.close();
-    code_.line("if (turn == recorded) break;");
+  }
+
+  /// Consecutive turns of one kind get a loop of their own, with no test inside.
+  void turns_by_their_kinds() {
+    const auto until = [&](const char* others, Turn kind) {
+      code_.line("SPIKEVOTE_UNROLL_BY(Listed ? 1 : {})", deferral_.replay.size() <= 4 ? 4 : 1);
+      code_.open("for (const int end = next_turn({}, turn, recorded); turn < end; ++turn)", others);
+      turn(kind);
+      code_.close();
+    };
+    code_.open("for (int turn = stamp.turn; turn < recorded;)");
+    code_.open("if ((driven >> turn & 1U) != 0)");
+    code_.line("stamp.settled = 0;");
+    until("~driven", Turn::driven);
+    code_.close();
+    code_.open("else if (stamp.settled != 0)");
+    until("driven", Turn::idle);
+    code_.close();
+    code_.open("else");
+    turn(Turn::settling);
+    code_.line("++turn;");
+    code_.close();
     code_.close();
   }
 
   /// A condition is tested inside only the loops that it depends on.
-  void turn(bool idles) {
+  void turn(Turn kind) {
+    const Expressions before = values_;
     recall();
     const Statements& statements = deferral_.replay;
     const auto depth = [&](const Statement& statement) {
@@ -154,13 +171,14 @@ class DenseReplay {
         for_each_guarded(writer_, values_, {first, last},
                          [&](std::size_t k, const std::string& guard) {
                            const std::size_t index = first - statements.begin() + k;
-                           if (deferral_.idle && deferral_.idle->statement == index)
-                             return idles ? void() : until_settled(statements[index]);
+                           if (kind != Turn::driven && deferral_.idle->statement == index)
+                             return kind == Turn::idle ? void() : settle(statements[index]);
                            in_loops(outer, 2, [&] { assign(statements[index], guard); });
                          });
       });
       first = last;
     }
+    values_.forget_since(before);
   }
 
   void assign(const Statement& statement, const std::string& guard = "") {
@@ -168,13 +186,8 @@ class DenseReplay {
         writer_, values_, statement, [&](int variable) { return name(variable); }, guard);
   }
 
-  void until_settled(const Statement& statement) {
+  void settle(const Statement& statement) {
     const std::string own = name(statement.sets[0].variable);
-    code_.open("if ((driven >> turn & 1U) != 0)");
-    code_.line("stamp.settled = 0;");
-    in_loops(0, 2, [&] { assign(statement); });
-    code_.close();
-    code_.open("else");
     code_.line("bool changed = false;");
     in_loops(0, 2, [&] {
       code_.line("const Value before = {};", own);
@@ -182,7 +195,6 @@ class DenseReplay {
       code_.line("changed |= any(before != {});", own);
     });
     code_.line("stamp.settled = ballot(changed) == 0 ? 1 : 0;");
-    code_.close();
   }
 
   Writer& writer_;
