@@ -123,6 +123,11 @@ SPIKEVOTE_MATH void for_each_loaded(Index end, int block, Load load) {
 /// A bit for each of a warp's members. All its threads must call these.
 SPIKEVOTE_MATH Word ballot(bool mask) { return __ballot_sync(whole_warp, static_cast<int>(mask)); }
 
+/// For what all threads work out alike. If the compiler doesn't know that, it allows for warps that
+/// part at every branch, which costs registers and instructions.
+SPIKEVOTE_MATH bool alike(bool truth) { return ballot(truth) != 0; }
+SPIKEVOTE_MATH int alike(int value) { return __shfl_sync(whole_warp, value, 0); }
+
 /// Writes the members whose bits are set, from `first` on, into a list.
 template <class Index>
 SPIKEVOTE_MATH void append_members(Index* list, int first, Word bits) {

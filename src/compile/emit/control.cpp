@@ -3,6 +3,7 @@
 #include <span>
 
 #include "compile/emit/expressions.hpp"
+#include "compile/passes/analysis.hpp"
 
 namespace spikevote::compile {
 namespace {
@@ -26,10 +27,19 @@ void write_catch_up(Writer& writer, const Loop& loop) {
                    writer.group_name(loop.group), listed, arguments);
 }
 
+/// A GPU's compiler sees for itself that threads agree on the clock and on a deferral's count.
+std::string condition_of(Writer& writer, const Loop& loop) {
+  const NodeId condition = loop.first().condition;
+  const std::string truth = "any(" + Expressions(writer).truth(condition) + ")";
+  std::set<int> read = variables_read(writer.plan.program.graph, {condition});
+  for (const auto& [group, deferral] : writer.plan.deferrals) read.erase(deferral.recorded);
+  return read.empty() ? truth : writer.alike(truth);
+}
+
 void write_branch(Writer& writer, const Loop& loop) {
-  const std::string condition = Expressions(writer).truth(loop.first().condition);
+  const std::string condition = condition_of(writer, loop);
   writer.code.line("// line {}", writer.line_of(loop.first()));
-  writer.code.open("if (any({}))", condition);
+  writer.code.open("if ({})", condition);
   write_loops(writer, loop.body);
   writer.code.close();
   if (loop.otherwise.empty()) return;
@@ -40,8 +50,8 @@ void write_branch(Writer& writer, const Loop& loop) {
 
 void write_stop(Writer& writer, const Statement& stop) {
   const std::string code = Expressions(writer).number(stop.condition);
-  writer.code.line("if (const auto code = {}; seat.fails(code)) return fault({}, only(code));",
-                   code, stop.check);
+  writer.code.line("if (const auto code = {}; {}) return fault({}, only(code));", code,
+                   writer.alike("seat.fails(code)"), stop.check);
 }
 
 bool is_run(const Loop& loop) { return loop.is(Statement::Kind::run); }
@@ -52,18 +62,19 @@ std::string write_count(Writer& writer, const Statement& statement) {
   const std::string count = Expressions(writer).number(statement.count);
   writer.code.line("const float {} = only({});  // line {}", times, count,
                    writer.line_of(statement));
+  const std::string is_sound =
+      fmt::format("{0} >= 0 && {0} <= {1}", times, language::most::trial_steps);
   if (statement.check != none)
-    writer.code.line("if (!({0} >= 0 && {0} <= {1})) return fault({2}, {0});", times,
-                     language::most::trial_steps, statement.check);
-  return fmt::format("index_of({})", times);
+    writer.code.line("if (!({})) return fault({}, {});", writer.alike(is_sound), statement.check,
+                     times);
+  return writer.alike(fmt::format("index_of({})", times));
 }
 
 /// What decides whether it goes round once more.
 void write_test(Writer& writer, const Loop& loop) {
   const Statement& statement = loop.first();
   write_loops(writer, loop.otherwise);
-  if (statement.condition != none)
-    writer.code.line("if (any({})) break;", Expressions(writer).truth(statement.condition));
+  if (statement.condition != none) writer.code.line("if ({}) break;", condition_of(writer, loop));
   if (statement.check != none)
     writer.code.line("if ({} == {}) return fault({}, infinity());",
                      is_run(loop) ? "steps" : "passes", language::most::trial_steps,
@@ -174,8 +185,7 @@ class SharedStep {
       } else if (flags.empty()) {
         write_loop(writer_, *loop);
       } else {
-        const std::string condition = Expressions(writer_).truth(loop->first().condition);
-        code_.line("{} = any({});  // line {}", flags[0], condition,
+        code_.line("{} = {};  // line {}", flags[0], condition_of(writer_, *loop),
                    writer_.line_of(loop->first()));
         code_.line("{} = !{};", flags[1], flags[0]);
       }

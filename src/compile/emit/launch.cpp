@@ -90,7 +90,8 @@ class LaunchWriter {
     code_.line("seat.meet();");
     write_loops(writer_, plan_.schedule.prologue);
 
-    code_.open("for (trial_index = 0; trial_index < launch.trials; ++trial_index)");
+    code_.open("for (trial_index = 0; {}; ++trial_index)",
+               writer_.alike("trial_index < launch.trials"));
     code_.line(
         "stream = stream_of(launch.seed, seat.run(), Occasion::{}, launch.first_trial + "
         "trial_index);",

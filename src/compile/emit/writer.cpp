@@ -6,6 +6,10 @@ bool Writer::fits_an_int(int synapses) const {
   return (plan.cells(plan.program.groups[synapses].from) + 4.0) * plan.stride(synapses) < 2e9;
 }
 
+std::string Writer::alike(const std::string& value) const {
+  return plan.shape.target.gpu && !plan.team.is_lane() ? "alike(" + value + ")" : value;
+}
+
 std::string Writer::row_offset(int variable, std::string_view row) const {
   const int group = plan.program.variables[variable].group;
   const int size = plan.futures.contains(variable) ? plan.shape.share(group)

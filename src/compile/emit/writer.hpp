@@ -24,6 +24,9 @@ struct Writer {
   /// Whether an int can count a dense group's synapses.
   [[nodiscard]] bool fits_an_int(int synapses) const;
 
+  /// Marks a truth or a count that decides where all of a GPU block's threads go.
+  [[nodiscard]] std::string alike(const std::string& value) const;
+
   /// The value that the cell `i` has in an array, and the statement that sets it.
   [[nodiscard]] static std::string own_value(const PlacedArray& array);
   [[nodiscard]] static std::string own_store(const PlacedArray& array, std::string_view value);
