@@ -326,14 +326,17 @@ def main() -> None:
             print("ready", flush=True)
             sys.stdin.readline()
         probe = next(iter(next(iter(model.neuron_populations.values())).vars.values()))
-        for steps in (128, 1280 if options.networks > 1 else 10_000):  # The first warms up.
+        steps = 1280 if options.networks > 1 else 10_000
+        seconds = []
+        for _ in range(4):  # The first warms up.
             start = time.perf_counter()
             for step in range(1, steps + 1):
                 model.step_time()
                 if circuit.period and step % circuit.period == 0:
                     model.custom_update("Update")
             probe.pull_from_device()
-        print(options.networks * steps / (time.perf_counter() - start))
+            seconds.append(time.perf_counter() - start)
+        print(options.networks * steps / min(seconds[1:]))
         if not np.isfinite(probe.values).all():
             sys.exit("the network blew up")
 

@@ -88,7 +88,7 @@ void expect_first_cells_agree(
 
 TEST(VastModels, AgreeWithTheirFirstCellsOnTheCpu) {
   expect_first_cells_agree(40, 2, [](unsigned seed) {
-    const int team = seed % 4 == 0 ? 1 : 8;
+    const int team = seed % 8 == 1 ? 1 : 8;
     return make_cpu_engine({.threads = team, .team = team}, instruction_sets().front());
   });
 }
