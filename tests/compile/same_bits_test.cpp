@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <cstring>
 #include <regex>
 #include <sstream>
 
@@ -212,10 +211,8 @@ std::string first_differences(const std::string& found, const std::string& expec
 /// make(seed) gives the engine for that model.
 void expect_random_models_agree(unsigned first, unsigned count,
                                 const std::function<std::unique_ptr<ModelEngine>(unsigned)>& make) {
-  if (const char* range = std::getenv("SPIKEVOTE_RANDOM_MODELS")) {
-    first = std::stoul(range);
-    count = std::stoul(std::strchr(range, ',') + 1);
-  }
+  if (const auto seeds = testing::seeds_in("SPIKEVOTE_RANDOM_MODELS"))
+    std::tie(first, count) = *seeds;
   std::atomic<unsigned> compared = 0;
   Threads(0).for_each(count, [&](std::size_t k) {
     const auto seed = static_cast<unsigned>(first + k);

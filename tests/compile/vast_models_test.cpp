@@ -5,7 +5,6 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "compile/engines/engines.hpp"
 #include "kernels/devices.hpp"
@@ -67,12 +66,12 @@ void expect_first_cells_agree(
     int sink, unsigned count,
     const std::function<std::unique_ptr<language::ModelEngine>(unsigned)>& make) {
   unsigned first = 0;
-  if (const char* range = std::getenv("SPIKEVOTE_VAST_MODELS")) {
-    first = std::stoul(range);
-    count = std::stoul(std::strchr(range, ',') + 1);
+  if (const auto seeds = testing::seeds_in("SPIKEVOTE_VAST_MODELS")) {
+    std::tie(first, count) = *seeds;
     sink = vast_sink;
   }
   unsigned compared = 0;
+  unsigned too_large = 0;
   for (unsigned seed = first; seed < first + count; ++seed) {
     const testing::RandomModel model(seed, testing::RandomModel::Size::vast);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, model.text));
@@ -80,8 +79,9 @@ void expect_first_cells_agree(
     if (!are_finite(expected)) continue;
     const Values found = values_of(*make(seed), model, sink);
     for (const auto& [name, values] : found) EXPECT_TRUE(values == expected.at(name)) << name;
-    compared += found.empty() ? 0 : 1;
+    ++(found.empty() ? too_large : compared);
   }
+  EXPECT_GE(compared, (count - too_large) * 0.6);
   EXPECT_GT(compared, 0U) << "none fits in memory and stays finite";
   fmt::print("{} of {} random models compared\n", compared, count);
 }
@@ -98,12 +98,14 @@ class VastModelsOnGpu : public ::testing::Test {
   void SetUp() override {
     const gpu::Devices devices = gpu::find_devices();
     if (devices.usable.empty()) GTEST_SKIP() << "no GPU: " << devices.why_none;
-    if (devices.usable.front().memory_bytes < 70'000'000'000)
+    if (devices.usable.front().memory_bytes < 30'000'000'000)
       GTEST_SKIP() << "the GPU has too little memory";
   }
 };
 
 TEST_F(VastModelsOnGpu, AgreeWithTheirFirstCells) {
+  if (gpu::find_devices().usable.front().memory_bytes < 70'000'000'000)
+    GTEST_SKIP() << "the GPU has too little memory";
   expect_first_cells_agree(vast_sink, 3, [](unsigned seed) {
     // A block, a cluster where the card has them, and a cooperative grid.
     return make_gpu_engine({.team = std::array{128, 16, 128, 128, 1, 128, 16}.at(seed % 7)});

@@ -5,14 +5,24 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace spikevote::testing {
+
+/// The seeds that an environment variable asks for, as FIRST,COUNT.
+inline std::optional<std::pair<unsigned, unsigned>> seeds_in(const char* variable) {
+  const char* range = std::getenv(variable);
+  if (range == nullptr) return std::nullopt;
+  return {{std::stoul(range), std::stoul(std::strchr(range, ',') + 1)}};
+}
 
 /// Every group has the variables a, b and c, the constant k and the parameter p. A population has
 /// `spike` and `trace` too, and the shared group is "task".
